@@ -1,0 +1,33 @@
+"""Multi-metric learning: which items are alike, and why."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from um2l.estimators.classifier import UM2LClassifier
+    from um2l.estimators.loading import load_model
+    from um2l.estimators.pairs import UM2LPairs
+    from um2l.estimators.splitting import ItemKFold
+    from um2l.estimators.triplets import UM2LTriplets
+
+__version__ = "0.1.0"
+__all__ = ["ItemKFold", "UM2LClassifier", "UM2LPairs", "UM2LTriplets", "load_model"]
+
+# Imported on first use, so that `um2l --help` and cheap workflow steps start at once.
+_MODULE_OF = {
+    "ItemKFold": "um2l.estimators.splitting",
+    "UM2LClassifier": "um2l.estimators.classifier",
+    "UM2LPairs": "um2l.estimators.pairs",
+    "UM2LTriplets": "um2l.estimators.triplets",
+    "load_model": "um2l.estimators.loading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'um2l' has no attribute {name!r}")
+    return getattr(import_module(_MODULE_OF[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

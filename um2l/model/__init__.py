@@ -1,0 +1,1 @@
+"""Constraints, similarities, losses, penalties, the objective and its compiled kernels."""

@@ -1,0 +1,1 @@
+"""Neighbour search, constraint mining and votes."""
