@@ -1,0 +1,192 @@
+"""Mixed tables as numbers: learned from the training rows, and applied alike to later ones."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from um2l.files.cells import Kind, as_text, kind_of, name_cell, type_columns
+
+MAX_CATEGORIES = 1_000
+MAX_ENCODED_CELLS = 500_000_000  # 4 GB
+_SECONDS_A_DAY = 86_400
+
+
+@dataclass(frozen=True)
+class _Column:
+    name: str
+    kind: Kind | None  # None: left out
+    categories: list[str] = field(default_factory=list)
+
+    @property
+    def encoded_names(self) -> list[str]:
+        if self.kind == "category":
+            return [f"{self.name}={category}" for category in self.categories]
+        return [self.name] if self.kind else []
+
+
+class TableEncoder:
+    """Numbers stay, dates become days since 1970, and each category gets an indicator.
+
+    A blank is NaN. So are all of a column's indicators, for a blank or an unseen category.
+
+    Attributes
+    ----------
+    column_names, encoded_names : list of str
+        The user's columns, and the d columns that they become.
+    kinds : list
+        "number", "date" or "category" for each of the user's columns; None if it is left out.
+    source : ndarray of shape (d,)
+        The position of the user's column behind each encoded column.
+    notes : list of str
+        What was encoded, left out or blank, in plain sentences.
+    """
+
+    def __init__(self, columns: list[_Column], notes: list[str]) -> None:
+        self._columns = columns
+        self.notes = notes
+        self.column_names = [column.name for column in columns]
+        self.kinds = [column.kind for column in columns]
+        names = [column.encoded_names for column in columns]
+        self.encoded_names = [name for group in names for name in group]
+        self.source = np.repeat(np.arange(len(columns)), [len(group) for group in names])
+
+    @classmethod
+    def fit(cls, frame: pd.DataFrame) -> Self:
+        """Learn each column's kind and categories."""
+        if _is_numeric(frame):
+            return cls([_Column(str(name), "number") for name in frame], _blank_notes(frame))
+        typed = type_columns(frame)
+        notes: list[str] = []
+        columns = [_plan(typed.iloc[:, position], notes) for position in range(typed.shape[1])]
+        kept = [column.kind is not None for column in columns]
+        if not any(kept):
+            raise ValueError(f"No column can serve as a feature. {' '.join(notes)}")
+        return cls(columns, notes + _blank_notes(typed.loc[:, kept]))
+
+    def transform(self, frame: pd.DataFrame) -> np.ndarray:
+        """Encode rows whose columns are in training order, as float64 of shape (n, d)."""
+        if frame.shape[1] != len(self._columns):
+            raise ValueError(f"Expected {len(self._columns)} columns, but got {frame.shape[1]}.")
+        if all(kind == "number" for kind in self.kinds) and _is_numeric(frame):
+            encoded = frame.to_numpy(dtype=np.float64, na_value=np.nan)
+        else:
+            encoded = self._encode_mixed(frame)
+        infinite = np.isinf(encoded)
+        if infinite.any():
+            first = int(infinite.any(axis=0).argmax())
+            cell = name_cell(frame.iloc[:, self.source[first]], infinite[:, first])
+            raise ValueError(f"{cell}: infinity cannot be used, so correct or empty the cell.")
+        return encoded
+
+    def _encode_mixed(self, frame: pd.DataFrame) -> np.ndarray:
+        shape = (len(frame), len(self.source))
+        if shape[0] * shape[1] > MAX_ENCODED_CELLS:
+            raise ValueError(
+                f"{shape[0]:,} rows of {shape[1]:,} encoded columns exceed the limit of "
+                f"{MAX_ENCODED_CELLS:,} cells: use fewer rows, or columns with fewer categories."
+            )
+        kept = np.unique(self.source)
+        kinds = {frame.columns[at]: kind for at, kind in enumerate(self.kinds) if kind}
+        typed = type_columns(frame.iloc[:, kept], kinds)
+        encoded = np.empty(shape)
+        for position, original in enumerate(kept):
+            values = _encode(typed.iloc[:, position], self._columns[original])
+            encoded[:, self._span(original)] = values
+        return encoded
+
+    def describe(self, encoded_rows: np.ndarray, column: int) -> np.ndarray:
+        """The values of one of the user's columns, as text; "" for a blank."""
+        plan, block = self._columns[column], encoded_rows[:, self._span(column)]
+        if plan.kind is None:
+            return np.full(len(block), "")
+        blank = np.isnan(block[:, 0])
+        values = np.where(blank, 0.0, block[:, 0])
+        if plan.kind == "category":
+            text = np.array(plan.categories)[block.argmax(axis=1)]
+        elif plan.kind == "date":
+            seconds = np.round(values * _SECONDS_A_DAY).astype("datetime64[s]")
+            text = np.datetime_as_string(seconds, unit="auto")
+        else:
+            text = np.char.mod(np.where(np.abs(values) < 1e4, "%.6g", "%.12g"), values)
+        return np.where(blank, "", text)
+
+    def _span(self, column: int) -> slice:
+        start, stop = np.searchsorted(self.source, [column, column + 1])
+        return slice(start, stop)
+
+    def to_state(self) -> dict[str, Any]:
+        """Everything that was learned, as JSON-able values."""
+        return {"columns": [asdict(column) for column in self._columns], "notes": self.notes}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        """The encoder that gave `state`."""
+        return cls([_Column(**column) for column in state["columns"]], list(state["notes"]))
+
+
+def _is_numeric(frame: pd.DataFrame) -> bool:
+    return all(dtype.kind in "biuf" for dtype in frame.dtypes)
+
+
+def _plan(cells: pd.Series, notes: list[str]) -> _Column:
+    name, kind = str(cells.name), kind_of(cells)
+    if cells.isna().all():
+        notes.append(f"Column {name!r} is empty, so it is left out.")
+        return _Column(name, None)
+    if kind == "date":
+        notes.append(f"Column {name!r} holds dates, which are compared by the days between them.")
+    if kind != "category":
+        return _Column(name, kind)
+
+    counts = as_text(cells.dropna()).value_counts().sort_index()
+    n_filled = counts.sum()
+    if len(counts) == n_filled > 3 or len(counts) > max(20, 0.7 * n_filled):
+        notes.append(
+            f"Column {name!r} looks like names or ids ({len(counts):,} different values in "
+            f"{n_filled:,} rows), so it is left out."
+        )
+        return _Column(name, None)
+    spellings = counts.sort_values(ascending=False, kind="stable").index
+    categories = spellings[~spellings.str.casefold().duplicated()]
+    if len(categories) == 1:  # AA, Aa and aa: the letter case is all that the column says
+        categories = spellings
+    if len(categories) > MAX_CATEGORIES:
+        raise ValueError(
+            f"Column {name!r} has {len(categories):,} categories, and the limit is "
+            f"{MAX_CATEGORIES:,}: group them, or leave the column out."
+        )
+    merged = ", whatever their letter case" if len(categories) < len(spellings) else ""
+    notes.append(f"Column {name!r} holds {_count(len(categories), 'category')}{merged}.")
+    return _Column(name, "category", sorted(categories, key=str.casefold))
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun if number == 1 else noun.replace('y', 'ie') + 's'}"
+
+
+def _blank_notes(frame: pd.DataFrame) -> list[str]:
+    blanks = frame.isna().sum()
+    blanks = blanks[blanks > 0]
+    if blanks.empty:
+        return []
+    listed = ", ".join(f"{count:,} in {str(name)!r}" for name, count in blanks.head(8).items())
+    more = f", and more in {_count(len(blanks) - 8, 'column')}" if len(blanks) > 8 else ""
+    return [f"Blank cells ({listed}{more}) never make two items alike."]
+
+
+def _encode(cells: pd.Series, plan: _Column) -> np.ndarray:
+    if plan.kind == "number":
+        return cells.to_numpy(dtype=np.float64, na_value=np.nan)[:, None]
+    if plan.kind == "date":
+        since_1970 = pd.to_datetime(cells, utc=True) - pd.Timestamp("1970-01-01", tz="UTC")
+        days = since_1970 / pd.Timedelta(days=1)
+        return days.to_numpy(dtype=np.float64, na_value=np.nan)[:, None]
+    position = {category.casefold(): at for at, category in enumerate(plan.categories)}
+    position |= {category: at for at, category in enumerate(plan.categories)}
+    seen = as_text(cells.cat.categories.to_series())
+    known = [position.get(value, position.get(value.casefold(), -1)) for value in seen]
+    codes = np.array([*known, -1])[cells.cat.codes.to_numpy()]
+    width = len(plan.categories)
+    return np.vstack([np.eye(width), np.full(width, np.nan)])[codes]

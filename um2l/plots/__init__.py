@@ -1,0 +1,1 @@
+"""Figures: one shared style, and plots that take a fitted model."""
