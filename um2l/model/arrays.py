@@ -1,0 +1,33 @@
+"""Type names and the few operations that dense and sparse features spell differently."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+Array: TypeAlias = NDArray[Any]
+Features: TypeAlias = Array | sparse.csr_array
+
+
+def dense(rows: Features) -> Array:
+    return rows if isinstance(rows, np.ndarray) else rows.toarray()
+
+
+def scale_columns(rows: Features, factors: Array) -> Features:
+    if isinstance(rows, np.ndarray):
+        return rows * factors
+    values = rows.data * factors[rows.indices]
+    return sparse.csr_array((values, rows.indices, rows.indptr), shape=rows.shape)
+
+
+def squared_lengths(rows: Features) -> Array:
+    if isinstance(rows, np.ndarray):
+        return np.einsum("ij,ij->i", rows, rows)
+    return (rows * rows).sum(axis=1)
+
+
+def spans(length: int, size: int) -> list[slice]:
+    """Cut `range(length)` into nearly equal slices of at most `size`."""
+    count = max(1, -(-length // size))
+    return [slice(length * i // count, length * (i + 1) // count) for i in range(count)]

@@ -1,0 +1,98 @@
+"""Our solver: L-BFGS on the factors, with the kinks rounded and then sharpened in stages."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from um2l.model.arrays import Array
+from um2l.model.objective import Objective, Smoothing
+from um2l.solvers.base import Budget, Solution, Solver
+from um2l.solvers.lbfgs import Slope, minimize
+from um2l.solvers.pruning import drop_features
+
+_ROW_SMOOTHING = 1e-7
+_STIFFNESS_WEIGHT = 3.0
+
+
+@dataclass(frozen=True)
+class Annealed(Solver):
+    """`temperatures` soften min and max, stage by stage, in units of the margin."""
+
+    temperatures: tuple[float, ...] = (2.0, 0.5, 0.1)
+
+    def __post_init__(self) -> None:
+        temperatures = np.asarray(self.temperatures)
+        if temperatures.ndim != 1 or not len(temperatures) or temperatures.dtype.kind not in "iuf":
+            raise ValueError(f"temperatures must be a list of numbers; got {self.temperatures!r}.")
+        if not (np.isfinite(temperatures) & (temperatures > 0)).all():
+            raise ValueError(f"temperatures must be positive; got {self.temperatures!r}.")
+
+    def solve(
+        self,
+        objective: Objective,
+        start: Solution,
+        budget: Budget,
+        rng: np.random.Generator,
+        warm: bool = False,
+    ) -> Solution:
+        stages = self._stages(objective, start.metrics.n_metrics, budget.tol, warm)
+        solution = replace(start, history=())
+        for done, smoothing in enumerate(stages):
+            left = budget.max_iter - len(solution.history)
+            share = replace(budget, max_iter=-(-left // (len(stages) - done)))
+            solution = descend(objective, solution, smoothing, share)
+        if objective.parts.penalty.drops_features(solution.metrics):
+            solution = drop_features(objective, solution, budget.tol)
+        return replace(solution, objective=objective.value(solution.metrics, solution.threshold))
+
+    def _stages(
+        self, objective: Objective, n_metrics: int, tol: float, warm: bool
+    ) -> list[Smoothing]:
+        several = n_metrics > 1
+        if not several and objective.parts.loss.corner > 0:
+            return [Smoothing(rows=_ROW_SMOOTHING)]
+        widths = list(self.temperatures[-1:] if warm else self.temperatures)
+        # A rounded corner biases the optimum by about its width squared.
+        while widths[-1] > 10 * np.sqrt(max(tol, 1e-10)) * (1 + 1e-9):
+            widths.append(widths[-1] / 4)
+        return [Smoothing(width, min(width, 1.0), _ROW_SMOOTHING) for width in widths]
+
+
+def descend(
+    objective: Objective,
+    start: Solution,
+    smoothing: Smoothing,
+    budget: Budget,
+    support: Array | None = None,
+) -> Solution:
+    """One stage. Features outside `support`, (K, d), stay where they are."""
+    if budget.out_of_time or budget.max_iter < 1:
+        return replace(start, converged=False)
+    kind, shape = type(start.metrics), start.metrics.parameters.shape
+    learns_threshold = objective.learns_threshold
+    free = 1.0 if support is None else support
+
+    # The last coordinate is the threshold's square root, which keeps the threshold positive.
+    def unpack(point: Array) -> Solution:
+        threshold = point[-1] ** 2 if learns_threshold else start.threshold
+        return Solution(kind(point[:-1].reshape(shape)), float(threshold))
+
+    def function(point: Array) -> Slope:
+        at = unpack(point)
+        result = objective.evaluate(at.metrics, at.threshold, smoothing)
+        gradient, mobility = np.empty((2, len(point)))
+        gradient[:-1] = result.gradient.ravel()
+        gradient[-1] = 2 * point[-1] * result.threshold_slope
+        by_feature = free / (1 + _STIFFNESS_WEIGHT * result.stiffness)
+        mobility[:-1].reshape(shape)[:] = np.atleast_2d(by_feature)[:, None, :]
+        mobility[-1] = learns_threshold
+        return Slope(result.value, gradient, mobility)
+
+    def keep_going(point: Array) -> bool:
+        budget.on_step(lambda: unpack(point))
+        return not budget.out_of_time
+
+    first = np.append(start.metrics.parameters, np.sqrt(start.threshold))
+    found = minimize(function, first, budget.max_iter, budget.tol, keep_going)
+    history = (*start.history, *found.values)
+    return replace(unpack(found.point), history=history, converged=found.converged)
