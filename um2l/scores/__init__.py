@@ -1,0 +1,1 @@
+"""Scores that compare what a method found with a known truth."""
