@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from um2l.estimators.classifier import UM2LClassifier
-    from um2l.estimators.loading import load_model
     from um2l.estimators.pairs import UM2LPairs
+    from um2l.estimators.persistence import load_model
     from um2l.estimators.splitting import ItemKFold
     from um2l.estimators.triplets import UM2LTriplets
 
@@ -19,7 +19,7 @@ _MODULE_OF = {
     "UM2LClassifier": "um2l.estimators.classifier",
     "UM2LPairs": "um2l.estimators.pairs",
     "UM2LTriplets": "um2l.estimators.triplets",
-    "load_model": "um2l.estimators.loading",
+    "load_model": "um2l.estimators.persistence",
 }
 
 

@@ -16,10 +16,11 @@ _MOST_CACHED_BYTES = 2**29
 class PairGraph:
     """`features`, (n, d) dense or CSR, whose precision every product follows, and `pairs`."""
 
-    def __init__(self, features: Features, pairs: Array) -> None:
+    def __init__(self, features: Features, pairs: Array, reused: bool = True) -> None:
         self.features = features
         self.pairs = np.ascontiguousarray(pairs, np.uint32)
         self.dtype = features.dtype
+        self._reused = reused
         self._squared: dict[int, Features] = {}
 
     @cached_property
@@ -71,6 +72,6 @@ class PairGraph:
         squared = squared * squared
         # `size` counts stored values, so it serves sparse features too.
         bytes_per_pair = self.dtype.itemsize * squared.size / max(1, len(first))
-        if bytes_per_pair * len(self.pairs) <= _MOST_CACHED_BYTES:
+        if self._reused and bytes_per_pair * len(self.pairs) <= _MOST_CACHED_BYTES:
             self._squared[span.start] = squared
         return squared

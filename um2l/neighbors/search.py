@@ -16,17 +16,19 @@ _RUN = 32
 
 
 class View(NamedTuple):
-    """Items under one metric. `lengths` are squared, and include any spread due to blanks."""
+    """Items under one metric. `spreads` add to every distance, and `lengths` include them."""
 
     points: Features
+    spreads: Array
     lengths: Array
 
     @classmethod
-    def of(cls, points: Features, spread: Array | float = 0.0) -> "View":
-        return cls(points, (squared_lengths(points) + spread).astype(points.dtype, copy=False))
+    def of(cls, points: Features, spreads: Array | None = None) -> "View":
+        spreads = np.zeros(points.shape[0], points.dtype) if spreads is None else spreads
+        return cls(points, spreads, squared_lengths(points) + spreads)
 
     def take(self, rows: Array | slice) -> "View":
-        return View(self.points[rows], self.lengths[rows])
+        return View(self.points[rows], self.spreads[rows], self.lengths[rows])
 
 
 class Found(NamedTuple):
@@ -96,6 +98,19 @@ def nearest_in_and_out(
 
     in_parallel(search, spans(n_queries, _QUERIES_PER_TILE))
     return inside, outside
+
+
+def exact_distances(queries: View, references: View, positions: Array) -> Array:
+    """Squared distances to the references at `positions`, free of the search's cancellation."""
+    count = positions.shape[1]
+
+    def measure(rows: slice) -> Array:
+        found = references.take(positions[rows].ravel())
+        asking = queries.take(np.arange(rows.start, rows.stop).repeat(count))
+        return squared_lengths(found.points - asking.points) + found.spreads + asking.spreads
+
+    blocks = spans(len(positions), max(1, _REFERENCES_PER_TILE // count))
+    return np.concatenate(in_parallel(measure, blocks)).reshape(positions.shape)
 
 
 def _transposed(points: Features) -> Features:

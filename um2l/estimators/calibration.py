@@ -1,0 +1,71 @@
+"""From a pair's distance to its chance of being a link."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+from sklearn.metrics import precision_recall_curve
+
+from um2l.model.arrays import Array
+
+_MOST_BINS = 512
+
+
+class Calibration(NamedTuple):
+    """A falling logistic curve between a floor and a ceiling, which absorb mistaken labels."""
+
+    middle: float
+    steepness: float
+    floor: float
+    ceiling: float
+
+    @classmethod
+    def fit(cls, distances: Array, links: Array, weights: Array) -> "Calibration":
+        """Maximum likelihood, with Platt's softened labels so that clean data stay finite."""
+        weights = weights / weights.mean()
+        n_links, n_others = weights[links].sum(), weights[~links].sum()
+        targets = np.where(links, (n_links + 1) / (n_links + 2), 1 / (n_others + 2))
+        unit = float(np.median(distances)) or 1.0
+        # Pairs at nearly one distance are pooled, so the cost does not grow with their number.
+        bins = np.argsort(np.argsort(distances)) * min(len(links), _MOST_BINS) // len(links)
+        mass, linked = np.bincount(bins, weights), np.bincount(bins, weights * targets)
+        at = np.bincount(bins, weights * distances) / mass / unit
+
+        def curve(free: Array) -> "Calibration":
+            return cls(
+                free[0], float(np.exp(free[1])), float(expit(free[2])), float(expit(free[3]))
+            )
+
+        def surprise(free: Array) -> float:
+            chance = curve(free).probability(at).clip(1e-12, 1 - 1e-12)
+            return float(
+                -(linked @ np.log(chance) + (mass - linked) @ np.log1p(-chance)) / mass.sum()
+            )
+
+        start = [float(np.quantile(distances, n_links / len(links))) / unit, 2.0, -4.0, 4.0]
+        bounds = [(None, None), (-5, 7), (-14, -0.5), (0.5, 14)]
+        found = curve(minimize(surprise, start, method="L-BFGS-B", bounds=bounds).x)
+        return found._replace(middle=float(found.middle * unit), steepness=found.steepness / unit)
+
+    def probability(self, distances: Array) -> Array:
+        rise = expit(self.steepness * (self.middle - distances))
+        return self.floor + (self.ceiling - self.floor) * rise
+
+    @property
+    def even_odds(self) -> float:
+        """The distance at which a link is as likely as not."""
+        odds = (self.ceiling - 0.5) / (0.5 - self.floor)
+        return max(0.0, float(self.middle + np.log(odds) / self.steepness))
+
+
+def threshold_for_precision(distances: Array, links: Array, weights: Array, wanted: float) -> float:
+    """The largest distance within which at least `wanted` of the pairs are links."""
+    precisions, _, closeness = precision_recall_curve(links, -distances, sample_weight=weights)
+    reached = precisions[:-1] >= wanted
+    if not reached.any():
+        raise ValueError(
+            f"No threshold reaches precision={wanted} on these pairs; the best is "
+            f"{precisions[:-1].max():.3f}."
+        )
+    return float(-closeness[reached].min())

@@ -1,0 +1,224 @@
+"""Nearest-neighbour classification under metrics learned from the labels."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import ClassifierMixin, TransformerMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, column_or_1d
+
+from um2l.estimators.base import Training, warn_if_cut_short
+from um2l.estimators.items import check_no_blanks
+from um2l.estimators.parameters import documented
+from um2l.estimators.queries import MultiMetric
+from um2l.estimators.settings import Settings, check_choice, check_count
+from um2l.estimators.tuning.classes import AUTOMATIC_RANK, LabelledRows, Recipe
+from um2l.estimators.tuning.recipes import Vote, choose_recipe
+from um2l.estimators.tuning.restarts import solve
+from um2l.model.arrays import Array, Features, spans
+from um2l.model.metrics import Metrics
+from um2l.model.objective import Objective
+from um2l.model.threads import use_threads
+from um2l.neighbors.search import nearest, views_of
+from um2l.neighbors.votes import BANDWIDTHS, pooled_vote, soft_vote, soft_vote_scores
+from um2l.solvers.base import Solution
+
+_NEIGHBORS = {"soft": 48, "pooled": 3}
+_TARGETS = {"triplets": 3, "pairs": 10}
+_FIRST_STRENGTH = 10**-1.5
+_ROWS_FOR_BANDWIDTH = 400
+_QUERIES_PER_BATCH = 16_384
+
+
+@documented
+class UM2LClassifier(ClassifierMixin, TransformerMixin, MultiMetric):
+    """Learn several metrics from class labels, and classify by a vote of the nearest items.
+
+    Parameters
+    ----------
+    constraints : {{"triplets", "pairs"}}, default="triplets"
+        What is made of each item's targets (nearest in its class) and impostors (in others).
+    voting : {{"soft", "pooled"}}, default="soft"
+        "soft" weights the neighbours by distance, with a tuned bandwidth. "pooled" is the
+        paper's rule: the smallest distances under all metrics get one vote each.
+    n_neighbors : int or "auto", default="auto"
+        How many vote: "auto" is 48 for "soft" and 3 for "pooled".
+    n_targets : int or "auto", default="auto"
+        "auto" is 3 for triplets and 10 for pairs; tuning alpha for a soft vote also tries 10.
+    n_impostors : int, default=10
+    {parameters}
+
+    Attributes
+    ----------
+    classes_ : ndarray
+    n_neighbors_, n_targets_ : int
+    bandwidth_ : float or None
+        The soft vote's width, relative to a query's tenth squared distance.
+    {attributes}
+
+    References
+    ----------
+    Ye, Zhan, Si, Jiang and Zhou. What Makes Objects Similar: A Unified Multi-Metric Learning
+    Approach. NIPS 2016.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> model = UM2LClassifier(random_state=0).fit(X[::2], y[::2])
+    >>> model.score(X[1::2], y[1::2]) > 0.9
+    True
+    """
+
+    def __init__(
+        self,
+        constraints: str = "triplets",
+        voting: str = "soft",
+        *,
+        n_neighbors: int | str = "auto",
+        n_targets: int | str = "auto",
+        n_impostors: int = 10,
+        n_metrics: int | str = "auto",
+        similarity: str = "ads",
+        penalty: str = "auto",
+        alpha: float | str = "auto",
+        rank: int | str = "auto",
+        loss: str = "smooth_hinge",
+        solver: str = "annealed",
+        solver_options: dict[str, Any] | None = None,
+        n_init: int = 1,
+        warm_start: bool = False,
+        max_iter: int = 1000,
+        tol: float = 1e-3,
+        max_time: float | None = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        self.constraints = constraints
+        self.voting = voting
+        self.n_neighbors = n_neighbors
+        self.n_targets = n_targets
+        self.n_impostors = n_impostors
+        self.n_metrics = n_metrics
+        self.similarity = similarity
+        self.penalty = penalty
+        self.alpha = alpha
+        self.rank = rank
+        self.loss = loss
+        self.solver = solver
+        self.solver_options = solver_options
+        self.n_init = n_init
+        self.warm_start = warm_start
+        self.max_iter = max_iter
+        self.tol = tol
+        self.max_time = max_time
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Learn from `X`, an array, sparse matrix or DataFrame of any columns, and labels `y`."""
+        check_choice("constraints", self.constraints, _TARGETS)
+        check_choice("voting", self.voting, _NEIGHBORS)
+        check_count("n_neighbors", self.n_neighbors, "auto")
+        check_count("n_targets", self.n_targets, "auto")
+        check_count("n_impostors", self.n_impostors)
+        with self._fitting(X) as settings:
+            classes, labels = _read_labels(y)
+            training = self._prepare(X, None, settings)
+            check_consistent_length(training.features, labels)
+            settings.check_size(*training.features.shape, AUTOMATIC_RANK)
+            wanted = _NEIGHBORS[self.voting] if self.n_neighbors == "auto" else self.n_neighbors
+            vote = Vote(self.voting == "pooled", min(int(wanted), len(labels)), len(classes))
+            objective, solution, recipe, bandwidth = self._learn(training, labels, vote, settings)
+            if bandwidth is None and not vote.pooled:
+                bandwidth = _leave_one_out_bandwidth(
+                    training.features, labels, solution.metrics, vote
+                )
+            self._keep(X, training, objective, solution, recipe.alpha, labels=labels)
+        self.classes_, self.bandwidth_ = classes, bandwidth
+        self.n_neighbors_, self.n_targets_ = vote.n_neighbors, recipe.n_targets
+        warn_if_cut_short(solution, settings)
+        return self
+
+    def predict_proba(self, X: Any) -> Array:
+        """Each class's share of the vote, of shape (n, n_classes)."""
+        encoded, fitted = self._read(X).encoded, self._fit
+        with use_threads(self.n_jobs):
+            references = fitted.item_views
+            assert fitted.labels is not None
+            votes = []
+            for rows in spans(encoded.shape[0], _QUERIES_PER_BATCH):
+                queries = fitted.geometry.views(encoded[rows])
+                found = nearest(queries, references, self.n_neighbors_, repeats=not self.bandwidth_)
+                if self.bandwidth_ is None:
+                    votes.append(pooled_vote(found, fitted.labels, len(self.classes_)))
+                else:
+                    votes.append(
+                        soft_vote(found, fitted.labels, len(self.classes_), self.bandwidth_)
+                    )
+        return np.vstack(votes)
+
+    def predict(self, X: Any) -> Array:
+        """The class with the largest share of the vote."""
+        winners = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[winners]
+
+    def _learn(
+        self, training: Training, labels: Array, vote: Vote, settings: Settings
+    ) -> tuple[Objective, Solution, Recipe, float | None]:
+        as_pairs = self.constraints == "pairs"
+        rows = LabelledRows(
+            training.features, labels, settings, as_pairs, self.n_impostors, settings.rng
+        )
+        automatic = self.n_targets == "auto"
+        n_targets = _TARGETS[self.constraints] if automatic else int(self.n_targets)
+        start, bandwidth = self._warm_solution(training, settings), None
+        warm = start is not None
+        if start is None:
+            count = settings.n_metrics or 1
+            strength = (
+                _FIRST_STRENGTH / settings.copies
+                if settings.alpha is None
+                else settings.alpha * count
+            )
+            first = Recipe(strength, n_targets, count, self.rank == "diagonal")
+            tune_targets = automatic and not as_pairs and not vote.pooled
+            recipe, bandwidth = choose_recipe(rows, first, vote, tune_targets)
+            objective, start = rows.last_stage(recipe)
+        else:
+            alpha, count = (
+                self.alpha_ if settings.alpha is None else settings.alpha,
+                self.n_metrics_,
+            )
+            recipe = Recipe(
+                alpha * count, self.n_targets_ if automatic else n_targets, count, False
+            )
+            objective = rows.objective(start.metrics, recipe.n_targets, alpha)
+        # Tuning never runs the hot stages, which would merge the metrics that were split apart.
+        warm = warm or not settings.solver.needs_full_rank
+        return objective, solve(objective, start, settings, warm), recipe, bandwidth
+
+
+def _read_labels(y: Any) -> tuple[Array, Array]:
+    if y is None:
+        raise ValueError("UM2LClassifier requires y to be passed, but the target y is None.")
+    y = column_or_1d(y, warn=True)
+    check_no_blanks(y, "y")
+    check_classification_targets(y)
+    classes, labels = np.unique(y, return_inverse=True)
+    if len(classes) < 2:
+        found = f"one class, {classes.tolist()[0]!r}" if len(classes) else "no samples"
+        raise ValueError(f"Learning needs at least two classes, but y has {found}.")
+    return classes, labels
+
+
+def _leave_one_out_bandwidth(
+    features: Features, labels: Array, metrics: Metrics, vote: Vote
+) -> float:
+    references = views_of(features, metrics)
+    asked = np.arange(0, len(labels), len(labels) // _ROWS_FOR_BANDWIDTH + 1)
+    found = nearest([view.take(asked) for view in references], references, vote.n_neighbors, asked)
+    scores = soft_vote_scores(found, labels, vote.n_classes, labels[asked])
+    return float(BANDWIDTHS[scores.mean(axis=1).argmin()])

@@ -1,0 +1,95 @@
+"""Fitted metrics applied to encoded rows: distances, embeddings and neighbours."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from um2l.estimators.space import FeatureSpace
+from um2l.model.arrays import Array, Features
+from um2l.model.graph import PairGraph
+from um2l.model.metrics import Diagonal, Metrics
+from um2l.neighbors.search import View
+
+_LARGEST_SCALED_VALUE = 1e100
+
+
+class Placed(NamedTuple):
+    """Internal features with each blank at its column's mean, and what the blanks add.
+
+    `blanks` is (n, d), or None without any. `spreads`, (n, K), is each item's expected squared
+    distance from that mean, which makes two blanks as far apart as two items at random.
+    """
+
+    features: Features
+    blanks: Array | None
+    spreads: Array
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """`column_variances`, (K, columns), is each user's column's variance under each metric."""
+
+    space: FeatureSpace
+    metrics: Metrics
+    column_variances: Array
+
+    @classmethod
+    def fit(cls, space: FeatureSpace, metrics: Metrics, features: Features, n_columns: int) -> Self:
+        variances = metrics.diagonals * space.variances
+        by_column = np.array([np.bincount(space.sources, row, n_columns) for row in variances])
+        if not isinstance(metrics, Diagonal):
+            for source in np.flatnonzero(np.bincount(space.sources) > 1):
+                columns = space.columns_of(source)
+                covariance = np.cov(features[:, columns], rowvar=False, bias=True)
+                factors = metrics.parameters[:, :, columns]
+                by_column[:, source] = (factors @ covariance * factors).sum(axis=(1, 2)).clip(0)
+        return cls(space, metrics, by_column)
+
+    @cached_property
+    def _blank_costs(self) -> Array:
+        sources = self.space.sources
+        return (self.column_variances[:, sources] / np.bincount(sources)[sources]).T
+
+    def place(self, encoded: Features) -> Placed:
+        features = self.space.scale(encoded)
+        values = features if isinstance(features, np.ndarray) else features.data
+        # So far out only the direction matters, and squares would overflow.
+        values.clip(-_LARGEST_SCALED_VALUE, _LARGEST_SCALED_VALUE, out=values)
+        blanks = np.isnan(values)
+        if not blanks.any():
+            return Placed(features, None, np.zeros((features.shape[0], self.metrics.n_metrics)))
+        np.copyto(values, self.space.means, where=blanks)
+        return Placed(features, blanks, blanks @ self._blank_costs)
+
+    def squared_distances(self, encoded: Features, pairs: Array) -> Array:
+        """(p, K), for pairs of rows of `encoded`."""
+        used, local = np.unique(pairs, return_inverse=True)
+        placed = self.place(encoded if len(used) == encoded.shape[0] else encoded[used])
+        first, second = local.reshape(-1, 2).T
+        graph = PairGraph(placed.features, local.reshape(-1, 2), reused=False)
+        distances = self.metrics.squared_distances(graph)
+        if placed.blanks is not None:
+            distances += (placed.spreads[first] + placed.spreads[second]) * (first != second)[
+                :, None
+            ]
+        return distances
+
+    def embed(self, encoded: Features, reasons: list[int]) -> Features:
+        features = self.place(encoded).features
+        parts = [self.metrics.embed(features, k) for k in reasons]
+        return sparse.hstack(parts, "csr") if sparse.issparse(parts[0]) else np.hstack(parts)
+
+    def views(self, encoded: Features) -> list[View]:
+        """What the neighbour search needs; the columns that a metric ignores are left out."""
+        placed = self.place(encoded)
+        views = []
+        for k, used in enumerate(self.metrics.parameters != 0):
+            coordinates = used[0] if isinstance(self.metrics, Diagonal) else used.any(axis=1)
+            points = self.metrics.embed(placed.features, k)
+            if not coordinates.all():
+                points = points[:, np.flatnonzero(coordinates)]
+            views.append(View.of(points, placed.spreads[:, k]))
+        return views

@@ -1,0 +1,59 @@
+"""Labels of pairs, and non-links for data that lists only links."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.utils.validation import column_or_1d
+
+from um2l.estimators.items import check_no_blanks
+from um2l.model.arrays import Array
+from um2l.model.judgements import Judgements
+
+
+def read_links(y: Any, count: int) -> tuple[Array, Array]:
+    """The (non-link, link) labels in the user's spelling, and which pairs are links."""
+    if y is None:
+        return np.array([0, 1]), np.ones(count, bool)
+    labels = column_or_1d(y, warn=True)
+    if len(labels) != count:
+        raise ValueError(f"There are {count} pairs, but y has {len(labels)} labels.")
+    check_no_blanks(labels, "y")
+    if labels.dtype == object:
+        labels = np.array(labels.tolist())
+    seen = np.unique(labels).tolist()
+    for unlinked in (0, -1):
+        if set(seen) <= {unlinked, 1}:
+            return np.array([unlinked, 1]).astype(labels.dtype), labels == 1
+    raise ValueError(f"y must be 1/0, +1/-1 or True/False; got {seen[:5]}.")
+
+
+def with_non_links(
+    links: Judgements, known: Array, n_items: int, per_link: int, rng: np.random.Generator
+) -> Judgements:
+    """Add pairs drawn from those that are not among the `known` links.
+
+    They are drawn among the items that have a link, since nothing is known of the others, unless
+    those are all linked to each other.
+    """
+    for pool in (np.unique(links.rows), np.arange(n_items)):
+        drawn = _unlisted_pairs(known, pool, per_link * len(links), rng)
+        if len(drawn):
+            return Judgements(
+                np.vstack([links.rows, drawn]),
+                np.arange(len(links) + len(drawn)) < len(links),
+                np.append(links.weights, np.full(len(drawn), links.weights.mean())),
+            )
+    raise ValueError("Every pair of items is linked, so there is no non-link to learn from.")
+
+
+def _unlisted_pairs(listed: Array, pool: Array, count: int, rng: np.random.Generator) -> Array:
+    # Pair (low, high) of the pool is number first[high] + low.
+    first = np.arange(len(pool), dtype=np.int64).cumsum() - np.arange(len(pool))
+    inside = np.isin(listed, pool).all(axis=1) & (listed[:, 0] != listed[:, 1])
+    low, high = np.sort(np.searchsorted(pool, listed[inside]), axis=1).T
+    known = np.unique(first[high] + low)
+    total = len(pool) * (len(pool) - 1) // 2
+    numbers = rng.choice(total, min(total, count + len(known)), replace=False)
+    numbers = numbers[~np.isin(numbers, known)][:count]
+    high = np.searchsorted(first, numbers, side="right") - 1
+    return pool[np.column_stack([numbers - first[high], high])]

@@ -1,0 +1,191 @@
+"""The estimators' shared parameters, checked and turned into the model's parts."""
+
+import math
+import time
+import warnings
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import psutil
+from sklearn.utils import check_random_state
+from tqdm.auto import tqdm
+
+from um2l.model.losses import LOSSES
+from um2l.model.objective import Parts
+from um2l.model.penalties import PENALTIES
+from um2l.model.similarities import SIMILARITIES
+from um2l.model.threads import use_threads
+from um2l.solvers.base import Budget, Solver
+from um2l.solvers.registry import SOLVERS, make_solver
+
+MOST_METRICS = 1000
+_TUNING_SHARE_OF_TIME = 0.7
+_BYTES_PER_PARAMETER = 200  # L-BFGS history, gradients and their temporaries
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
+
+
+def check_count(name: str, value: Any, *words: str) -> None:
+    """Accept a whole number from 1 up, or one of `words`."""
+    whole = isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1
+    _check(name, value, whole, "a whole number of at least 1", words)
+
+
+def check_amount(name: str, value: Any, *words: str, zero: bool = False) -> None:
+    """Accept a finite positive number, or one of `words`."""
+    real = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    valid = real and (value > 0 or (zero and value == 0))
+    _check(name, value, valid, "a number from 0 up" if zero else "a positive number", words)
+
+
+def _check(name: str, value: Any, valid: bool, wanted: str, words: tuple[str, ...]) -> None:
+    if not valid and not (isinstance(value, str) and value in words):
+        raise ValueError(
+            f"{name} must be {' or '.join([wanted, *map(repr, words)])}; got {value!r}."
+        )
+
+
+def check_memory(n_bytes: float, job: str, advice: str) -> None:
+    total = psutil.virtual_memory().total
+    if n_bytes > total / 2:
+        raise ValueError(
+            f"{job} needs about {n_bytes / 1e9:,.1f} GB of memory, more than half of this "
+            f"machine's {total / 1e9:,.0f} GB. {advice}"
+        )
+
+
+@dataclass(frozen=True)
+class Settings:
+    """None stands for "auto". One metric stands for `copies` equal ones under `rgs` and `acs`."""
+
+    n_metrics: int | None
+    copies: int
+    alpha: float | None
+    rank: int | str
+    parts: Parts
+    solver: Solver
+    n_init: int
+    budget: Budget
+    tuning_deadline: float
+    rng: np.random.Generator
+    progress: tqdm
+
+    def parts_at(self, alpha: float) -> Parts:
+        penalty, alpha = self.parts.similarity.as_one_metric(self.parts.penalty, alpha, self.copies)
+        return replace(self.parts, penalty=penalty, alpha=alpha)
+
+    @property
+    def may_tune(self) -> bool:
+        return time.monotonic() < self.tuning_deadline
+
+    def tuning_budget(self, max_iter: int, tol: float) -> Budget:
+        return replace(self.budget, max_iter=max_iter, tol=tol, deadline=self.tuning_deadline)
+
+    @property
+    def precision(self) -> type[np.floating]:
+        """float32 resolves an objective to about 1e-7, so a finer `tol` gets float64."""
+        return np.float32 if self.budget.tol >= 1e-6 else np.float64
+
+    def rows(self, n_features: int, automatic: int) -> int:
+        """The number of rows of each factor."""
+        if self.rank == "full" or self.solver.needs_full_rank:
+            return n_features
+        return min(n_features, automatic if isinstance(self.rank, str) else self.rank)
+
+    def check_size(self, n_items: int, n_features: int, automatic_rank: int) -> None:
+        n_metrics = self.n_metrics or 1
+        rows = 1 if self.rank == "diagonal" else self.rows(n_features, automatic_rank)
+        check_memory(
+            n_metrics * rows * (_BYTES_PER_PARAMETER * n_features + 8 * n_items),
+            f"Fitting {n_metrics} metric(s) of rank {rows:,} on {n_items:,} items with "
+            f"{n_features:,} features",
+            "Use a small rank such as rank=16, or rank='diagonal', with solver='annealed'.",
+        )
+
+
+@contextmanager
+def fitting(given: Mapping[str, Any], is_sparse: bool) -> Iterator[Settings]:
+    """Check an estimator's parameters; hold its threads, clock and progress bar for one fit."""
+    _check_parameters(given)
+    parts = _parts(given)
+    solver = make_solver(given["solver"], given["solver_options"] or {})
+    solver.check(parts, given["rank"], is_sparse)
+    n_metrics, copies = _unless_auto(given["n_metrics"]), 1
+    if parts.similarity.is_convex:
+        n_metrics, copies = 1, n_metrics or 1
+    if copies > 1:
+        warnings.warn(
+            f"Under similarity={given['similarity']!r} all {copies} metrics are equal at the "
+            "optimum, so one is fitted and kept.",
+            stacklevel=4,
+        )
+    now, allowed = time.monotonic(), given["max_time"] or math.inf
+    bar = tqdm(desc="fitting", unit=" steps", disable=not given["verbose"], leave=False)
+    with use_threads(given["n_jobs"]), bar:
+        yield Settings(
+            n_metrics=n_metrics,
+            copies=copies,
+            alpha=_unless_auto(given["alpha"]),
+            rank=given["rank"],
+            parts=parts,
+            solver=solver,
+            n_init=given["n_init"],
+            budget=Budget(given["max_iter"], given["tol"], now + allowed, lambda _: bar.update()),
+            tuning_deadline=now + _TUNING_SHARE_OF_TIME * allowed,
+            rng=generator(given["random_state"]),
+            progress=bar,
+        )
+
+
+def generator(random_state: Any) -> np.random.Generator:
+    if isinstance(random_state, np.random.Generator | Integral):
+        return np.random.default_rng(random_state)  # type: ignore[arg-type]
+    return np.random.default_rng(check_random_state(random_state).randint(2**31))
+
+
+def _unless_auto(value: Any) -> Any:
+    return None if value == "auto" else value
+
+
+def _parts(given: Mapping[str, Any]) -> Parts:
+    penalty, threshold = given["penalty"], _unless_auto(given.get("threshold", "auto"))
+    if penalty == "auto":
+        # Under ovs, a penalty that can zero one metric makes every pair close.
+        penalty = "identity" if given["similarity"] == "ovs" else "l21"
+    return Parts(
+        SIMILARITIES[given["similarity"]],
+        LOSSES[given["loss"]],
+        PENALTIES[penalty],
+        fixed_threshold=None if threshold is None else float(threshold) ** 2,
+    )
+
+
+def _check_parameters(given: Mapping[str, Any]) -> None:
+    check_choice("similarity", given["similarity"], SIMILARITIES)
+    check_choice("penalty", given["penalty"], ["auto", *PENALTIES])
+    check_choice("loss", given["loss"], LOSSES)
+    check_choice("solver", given["solver"], SOLVERS)
+    check_count("n_metrics", given["n_metrics"], "auto")
+    check_count("rank", given["rank"], "auto", "full", "diagonal")
+    check_count("n_init", given["n_init"])
+    check_count("max_iter", given["max_iter"])
+    check_amount("alpha", given["alpha"], "auto", zero=True)
+    check_amount("tol", given["tol"], zero=True)
+    check_amount("threshold", given.get("threshold", "auto"), "auto")
+    if given["max_time"] is not None:
+        check_amount("max_time", given["max_time"])
+    if given["n_metrics"] != "auto" and given["n_metrics"] > MOST_METRICS:
+        raise ValueError(f"n_metrics is at most {MOST_METRICS}; got {given['n_metrics']}.")
+    if given["n_jobs"] is not None and not (
+        isinstance(given["n_jobs"], Integral) and given["n_jobs"]
+    ):
+        raise ValueError(f"n_jobs must be None, -1 or a thread count; got {given['n_jobs']!r}.")
+    if not isinstance(given["solver_options"], Mapping | None):
+        raise ValueError(f"solver_options must be a dict; got {given['solver_options']!r}.")

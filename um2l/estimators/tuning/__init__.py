@@ -1,0 +1,1 @@
+"""Choosing what the user left at "auto", and where the solver starts."""

@@ -1,0 +1,129 @@
+"""Fitting to class labels: mine neighbours, fit, and mine again under what was learned."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from um2l.estimators.settings import Settings
+from um2l.model.arrays import Array, Features
+from um2l.model.constraints import Constraints
+from um2l.model.metrics import Diagonal, Factored, Metrics
+from um2l.model.objective import Objective, Smoothing
+from um2l.neighbors.mining import mine_neighbors
+from um2l.neighbors.search import views_of
+from um2l.solvers import starts
+from um2l.solvers.annealed import descend
+from um2l.solvers.base import Solution
+
+AUTOMATIC_RANK = 64
+_AUTOMATIC_RANK_OF_SEVERAL = 24
+#: Mining costs anchors x items, so past this many anchors it grows linearly.
+MOST_ANCHORS = 20_000
+_WEIGHTING_ROUNDS = 2
+_ROUND_ITERATIONS, _ROUND_TOL = 15, 1e-3
+_SPLIT_NOISE = 0.5
+
+
+class Recipe(NamedTuple):
+    """What tuning chooses. `strength` is alpha x n_metrics, the alpha of equal copies."""
+
+    strength: float
+    n_targets: int
+    n_metrics: int
+    diagonal: bool
+
+    @property
+    def alpha(self) -> float:
+        return self.strength / self.n_metrics
+
+
+@dataclass
+class LabelledRows:
+    """Training rows. Stages that several recipes share are fitted once."""
+
+    features: Features
+    labels: Array
+    settings: Settings
+    as_pairs: bool
+    n_impostors: int
+    rng: np.random.Generator
+    _mined: dict[tuple[int, int], tuple[Metrics, Constraints]] = field(default_factory=dict)
+    _weightings: dict[tuple[float, int], Diagonal] = field(default_factory=dict)
+    _singles: dict[Recipe, Metrics] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        count = len(self.labels)
+        self._anchors = np.sort(self.rng.permutation(count)[:MOST_ANCHORS])
+        self._euclidean = starts.euclidean(self.features)
+
+    def last_stage(self, recipe: Recipe) -> tuple[Objective, Solution]:
+        """The recipe's final problem, and where to start it."""
+        start: Metrics
+        if recipe.n_metrics > 1:
+            guide = self._single(recipe._replace(n_metrics=1))
+            start = self._split(guide, recipe.n_metrics)
+        else:
+            guide = start = self._weighting(recipe)
+            if not recipe.diagonal:
+                rank = self.settings.rows(self.features.shape[1], AUTOMATIC_RANK)
+                start = starts.as_factors(guide, rank, self.features, self.rng)
+        objective = self.objective(guide, recipe.n_targets, recipe.alpha)
+        return objective, starts.with_threshold(objective, start)
+
+    def objective(self, guide: Metrics, n_targets: int, alpha: float) -> Objective:
+        """The problem whose constraints are mined under `guide`."""
+        key = (id(guide), n_targets)
+        if key not in self._mined:
+            views = views_of(self.features, guide)
+            found = mine_neighbors(views, self.labels, self._anchors, n_targets, self.n_impostors)
+            # Holding the guide keeps its id from being reused.
+            self._mined[key] = (
+                guide,
+                Constraints.from_neighbors(self._anchors, *found, self.as_pairs),
+            )
+        return Objective.build(self.features, self._mined[key][1], self.settings.parts_at(alpha))
+
+    def quick_fit(self, recipe: Recipe) -> Metrics:
+        """The recipe's metrics, near enough to rank recipes by."""
+        if recipe.n_metrics == 1:
+            return self._single(recipe)
+        return self._round(*self.last_stage(recipe), iterations=2 * _ROUND_ITERATIONS)
+
+    def _single(self, recipe: Recipe) -> Metrics:
+        if recipe not in self._singles:
+            self._singles[recipe] = self._round(*self.last_stage(recipe))
+        return self._singles[recipe]
+
+    def _weighting(self, recipe: Recipe) -> Diagonal:
+        """Feature weights to mine under: Euclidean neighbours are poor among noisy features."""
+        key = (recipe.strength, recipe.n_targets)
+        if key not in self._weightings:
+            weights = self._euclidean
+            for _ in range(_WEIGHTING_ROUNDS if self.settings.parts.penalty.shrinks_to_zero else 0):
+                objective = self.objective(weights, recipe.n_targets, recipe.strength / 2)
+                fitted = self._round(objective, starts.with_threshold(objective, weights))
+                if not has_collapsed(fitted):
+                    weights = starts.revived(Diagonal(fitted.parameters))
+            self._weightings[key] = weights
+        return self._weightings[key]
+
+    def _split(self, single: Metrics, n_metrics: int) -> Metrics:
+        if isinstance(single, Factored):
+            rank = self.settings.rows(single.n_features, _AUTOMATIC_RANK_OF_SEVERAL)
+            if self.settings.parts.penalty.shrinks_to_zero:
+                single = Factored(single.principal().parameters[:, :rank])
+        return starts.jittered(single.select([0] * n_metrics), _SPLIT_NOISE, self.rng)
+
+    def _round(
+        self, objective: Objective, start: Solution, iterations: int = _ROUND_ITERATIONS
+    ) -> Metrics:
+        if not len(objective.constraints):
+            return start.metrics
+        budget = replace(self.settings.budget, max_iter=iterations, tol=_ROUND_TOL)
+        return descend(objective, start, Smoothing(0.5, 0.5, 1e-7), budget).metrics
+
+
+def has_collapsed(metrics: Metrics) -> bool:
+    """Whether the penalty has shrunk every distance far below the margin."""
+    return bool(metrics.diagonals.sum(axis=1).max() < 1e-2)

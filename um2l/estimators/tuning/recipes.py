@@ -1,0 +1,123 @@
+"""Choosing the classifier's recipe by the Brier score of held-out rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from um2l.estimators.tuning.classes import LabelledRows, Recipe, has_collapsed
+from um2l.estimators.tuning.walk import clearly_lower, walk_alpha
+from um2l.model.arrays import Array, Features
+from um2l.model.threads import in_parallel
+from um2l.neighbors.search import nearest, views_of
+from um2l.neighbors.votes import BANDWIDTHS, brier_scores, pooled_vote, soft_vote_scores
+
+_FEWEST_ROWS = 20
+_MOST_ROWS = 6000
+_FOLDS = 4
+_ENOUGH_HELD_OUT = 600
+_MANY_TARGETS = 10
+_METRIC_COUNTS = (2, 4, 8, 16)
+# Below this, threads would only queue for the interpreter.
+_ROWS_WORTH_A_THREAD = 500
+
+
+class Vote(NamedTuple):
+    pooled: bool
+    n_neighbors: int
+    n_classes: int
+
+
+@dataclass
+class _Fold:
+    training: LabelledRows
+    features: Features
+    labels: Array
+
+    def scores(self, recipe: Recipe, vote: Vote) -> Array:
+        """Brier scores: a row for each bandwidth, a column for each held-out item."""
+        metrics, known = self.training.quick_fit(recipe), self.training.labels
+        queries, references = (
+            views_of(self.features, metrics),
+            views_of(self.training.features, metrics),
+        )
+        found = nearest(queries, references, vote.n_neighbors, repeats=vote.pooled)
+        if vote.pooled:
+            scores = brier_scores(pooled_vote(found, known, vote.n_classes), self.labels)[None]
+        else:
+            scores = soft_vote_scores(found, known, vote.n_classes, self.labels)
+        return scores + 2 * has_collapsed(metrics)  # worse than any real score
+
+
+def choose_recipe(
+    rows: LabelledRows, first: Recipe, vote: Vote, tune_targets: bool
+) -> tuple[Recipe, float | None]:
+    """Improve on `first`, one choice at a time. Also returns the soft vote's best bandwidth."""
+    settings = rows.settings
+    nothing_to_choose = settings.alpha is not None and settings.n_metrics is not None
+    if nothing_to_choose or len(rows.labels) < _FEWEST_ROWS:
+        return first, None
+    folds = _folds(rows)
+    tried: dict[Recipe, Array] = {}
+
+    def losses(recipe: Recipe) -> Array:
+        if recipe not in tried:
+            settings.progress.set_description(
+                f"trying alpha={recipe.alpha:.2g}, K={recipe.n_metrics}"
+            )
+            if len(rows.labels) < _ROWS_WORTH_A_THREAD:
+                by_fold = [fold.scores(recipe, vote) for fold in folds]
+            else:
+                by_fold = in_parallel(lambda fold: fold.scores(recipe, vote), folds)
+            tried[recipe] = np.hstack(by_fold)
+        return tried[recipe][tried[recipe].mean(axis=1).argmin()]
+
+    def beats(challenger: Recipe, holder: Recipe, errors: float) -> bool:
+        return settings.may_tune and clearly_lower(losses(challenger), losses(holder), errors)
+
+    best = first
+    if settings.alpha is None:
+        best = _best_strength(best, losses, rows)
+        if tune_targets and beats(more := best._replace(n_targets=_MANY_TARGETS), best, 0.5):
+            best = _best_strength(more, losses, rows)
+        if settings.rank == "auto" and beats(diagonal := best._replace(diagonal=True), best, 0.5):
+            best = diagonal
+    for count in _METRIC_COUNTS if settings.n_metrics is None else ():
+        strength = best.strength if settings.alpha is None else settings.alpha * count
+        if not beats(several := best._replace(n_metrics=count, strength=strength), best, 1.0):
+            break
+        best = several
+    if vote.pooled or best not in tried:
+        return best, None
+    return best, float(BANDWIDTHS[tried[best].mean(axis=1).argmin()])
+
+
+def _best_strength(recipe: Recipe, losses: Callable[[Recipe], Array], rows: LabelledRows) -> Recipe:
+    def loss(strength: float) -> float:
+        value = float(losses(recipe._replace(strength=strength)).mean())
+        return value if value < 2 else np.inf
+
+    strength = walk_alpha(loss, recipe.strength, lambda: rows.settings.may_tune)
+    return recipe._replace(strength=strength)
+
+
+def _folds(rows: LabelledRows) -> list[_Fold]:
+    """Stratified quarters of a sample; only as many as it takes to hold out enough rows."""
+    sample = rows.rng.permutation(len(rows.labels))[:_MOST_ROWS]
+    sample = sample[np.argsort(rows.labels[sample], kind="stable")]
+    count = min(_FOLDS, -(-_ENOUGH_HELD_OUT * _FOLDS // len(sample)))
+    folds = []
+    for fold, rng in enumerate(rows.rng.spawn(count)):
+        held = np.arange(len(sample)) % _FOLDS == fold
+        train, test = np.sort(sample[~held]), sample[held]
+        training = LabelledRows(
+            rows.features[train],
+            rows.labels[train],
+            rows.settings,
+            rows.as_pairs,
+            rows.n_impostors,
+            rng,
+        )
+        folds.append(_Fold(training, rows.features[test], rows.labels[test]))
+    return folds

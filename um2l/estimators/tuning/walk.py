@@ -1,0 +1,38 @@
+"""Comparing candidates by their held-out losses."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from um2l.model.arrays import Array
+
+_STEPS_PER_DECADE = 2
+_WEAKEST, _STRONGEST = 1e-6, 10.0
+
+
+def walk_alpha(
+    loss: Callable[[float], float], first: float, keep_going: Callable[[], bool]
+) -> float:
+    """Step from `first` by half decades while `loss` falls. Infinity means far too strong."""
+    best, lowest = first, math.inf
+    if keep_going():
+        lowest = loss(first)
+    for direction in (-1, 1):
+        while keep_going():
+            alpha = float(f"{best * 10 ** (direction / _STEPS_PER_DECADE):.12g}")
+            if not _WEAKEST <= alpha <= _STRONGEST:
+                break
+            value = loss(alpha)
+            if value >= lowest and not (lowest == math.inf and direction < 0):
+                break
+            best, lowest = alpha, value
+        if best != first:
+            break
+    return best
+
+
+def clearly_lower(losses: Array, rival: Array, errors: float) -> bool:
+    """Whether paired `losses` are below `rival`'s by this many standard errors."""
+    gains = rival - losses
+    return bool(gains.mean() > errors * gains.std() / np.sqrt(len(gains)))

@@ -1,0 +1,40 @@
+"""Pairs or triplets as the user gave them: a row each, so that they can be split and weighed."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from um2l.model.arrays import Array
+from um2l.model.constraints import Constraints
+
+
+@dataclass(frozen=True)
+class Judgements:
+    """`rows` are item positions: (n, 2) with boolean `links`, or (n, 3) with None."""
+
+    rows: Array
+    links: Array | None
+    weights: Array
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, chosen: Array) -> "Judgements":
+        links = None if self.links is None else self.links[chosen]
+        return Judgements(self.rows[chosen], links, self.weights[chosen])
+
+    def renumbered(self) -> tuple[Array, "Judgements"]:
+        """The items that are named, and the same judgements as positions among them."""
+        used, rows = np.unique(self.rows, return_inverse=True)
+        return used, replace(self, rows=rows.reshape(self.rows.shape))
+
+    @property
+    def close_pairs(self) -> Array:
+        return self.rows[:, :2] if self.links is None else self.rows[self.links]
+
+    @cached_property
+    def constraints(self) -> Constraints:
+        if self.links is None:
+            return Constraints.from_triplets(self.rows, self.weights)
+        return Constraints.from_pairs(self.rows, self.links, self.weights)

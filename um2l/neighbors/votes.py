@@ -1,0 +1,53 @@
+"""Class probabilities from neighbours."""
+
+import numpy as np
+
+from um2l.model.arrays import Array
+from um2l.neighbors.search import Found
+
+BANDWIDTHS = 2.0 ** np.arange(-6, 3)
+_SCALE_NEIGHBOR = 10
+
+
+def pooled_vote(found: Found, labels: Array, n_classes: int) -> Array:
+    """One vote a neighbour; a tie goes to the class of the nearer one."""
+    tie_break = 1 + 1e-6 / np.arange(1, found.positions.shape[1] + 1)
+    return _shares(found, tie_break * (found.positions >= 0), labels, n_classes)
+
+
+def soft_vote(found: Found, labels: Array, n_classes: int, bandwidth: float) -> Array:
+    """Gaussian votes, whose width is `bandwidth` times the query's own tenth squared distance."""
+    return _shares(found, np.exp(_log_weights(found) / bandwidth), labels, n_classes)
+
+
+def brier_scores(probabilities: Array, truth: Array) -> Array:
+    """Each row's squared error."""
+    right = probabilities[np.arange(len(truth)), truth]
+    return np.einsum("ij,ij->i", probabilities, probabilities) - 2 * right + 1
+
+
+def soft_vote_scores(found: Found, labels: Array, n_classes: int, truth: Array) -> Array:
+    """The Brier score of each query (columns) under each of `BANDWIDTHS` (rows)."""
+    weights = np.exp(_log_weights(found) / BANDWIDTHS[-1])
+    scores = []
+    for _ in BANDWIDTHS:
+        scores.append(brier_scores(_shares(found, weights, labels, n_classes), truth))
+        weights *= weights  # halves the bandwidth
+    return np.array(scores[::-1])
+
+
+def _log_weights(found: Found) -> Array:
+    distances = found.distances.clip(0).astype(float)
+    distances[found.positions < 0] = np.inf
+    finite = np.where(np.isfinite(distances), distances, 0)
+    # The farthest neighbour sets a floor, for a query with ten exact copies.
+    scale = finite[:, :_SCALE_NEIGHBOR].max(axis=1) + 1e-3 * finite.max(axis=1) + 1e-100
+    return (finite[:, :1] - distances) / scale[:, None]
+
+
+def _shares(found: Found, weights: Array, labels: Array, n_classes: int) -> Array:
+    n_queries = len(weights)
+    cells = labels[found.positions] + n_classes * np.arange(n_queries)[:, None]
+    votes = np.bincount(cells.ravel(), weights.ravel(), n_queries * n_classes)
+    votes = votes.reshape(n_queries, n_classes)
+    return votes / votes.sum(axis=1, keepdims=True)
