@@ -6,7 +6,16 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from um2l.files.cells import Kind, as_text, kind_of, name_cell, type_columns
+from um2l.files.cells import (
+    Kind,
+    as_text,
+    fold,
+    is_named_like_ids,
+    kind_of,
+    name_cell,
+    type_columns,
+    usual_spellings,
+)
 
 MAX_CATEGORIES = 1_000
 MAX_ENCODED_CELLS = 500_000_000  # 4 GB
@@ -55,7 +64,7 @@ class TableEncoder:
     @classmethod
     def fit(cls, frame: pd.DataFrame) -> Self:
         """Learn each column's kind and categories."""
-        if _is_numeric(frame):
+        if _is_numeric(frame) and not any(map(is_named_like_ids, frame.columns)):
             return cls([_Column(str(name), "number") for name in frame], _blank_notes(frame))
         typed = type_columns(frame)
         notes: list[str] = []
@@ -96,6 +105,21 @@ class TableEncoder:
             encoded[:, self._span(original)] = values
         return encoded
 
+    def unseen(self, frame: pd.DataFrame) -> list[str]:
+        """A sentence for each column of `frame` with categories that training did not have."""
+        notes = []
+        for position, plan in enumerate(self._columns):
+            if plan.kind != "category":
+                continue
+            known = set(map(fold, plan.categories))
+            values = as_text(frame.iloc[:, position].dropna()).unique()
+            if new := [value for value in values if fold(value) not in known]:
+                notes.append(
+                    f"Column {plan.name!r} has {_count(len(new), 'new category')}, such as "
+                    f"{new[0]!r}. A new category counts as a blank."
+                )
+        return notes
+
     def describe(self, encoded_rows: np.ndarray, column: int) -> np.ndarray:
         """The values of one of the user's columns, as text; "" for a blank."""
         plan, block = self._columns[column], encoded_rows[:, self._span(column)]
@@ -111,6 +135,14 @@ class TableEncoder:
         else:
             text = np.char.mod(np.where(np.abs(values) < 1e4, "%.6g", "%.12g"), values)
         return np.where(blank, "", text)
+
+    def decode(self, encoded_rows: np.ndarray) -> pd.DataFrame:
+        """A table that encodes to these rows. Columns that are left out come back blank."""
+        columns = [
+            _decode(encoded_rows[:, self._span(position)], plan)
+            for position, plan in enumerate(self._columns)
+        ]
+        return pd.DataFrame(dict(enumerate(columns))).set_axis(self.column_names, axis=1)
 
     def _span(self, column: int) -> slice:
         start, stop = np.searchsorted(self.source, [column, column + 1])
@@ -137,29 +169,31 @@ def _plan(cells: pd.Series, notes: list[str]) -> _Column:
         return _Column(name, None)
     if kind == "date":
         notes.append(f"Column {name!r} holds dates, which are compared by the days between them.")
+    if kind != "date" and _holds_ids(cells.dropna()):
+        notes.append(
+            f"Column {name!r} looks like names or ids ({cells.nunique():,} different values in "
+            f"{cells.count():,} rows), so it is left out."
+        )
+        return _Column(name, None)
     if kind != "category":
         return _Column(name, kind)
 
-    counts = as_text(cells.dropna()).value_counts().sort_index()
-    n_filled = counts.sum()
-    if len(counts) == n_filled > 3 or len(counts) > max(20, 0.7 * n_filled):
-        notes.append(
-            f"Column {name!r} looks like names or ids ({len(counts):,} different values in "
-            f"{n_filled:,} rows), so it is left out."
-        )
-        return _Column(name, None)
-    spellings = counts.sort_values(ascending=False, kind="stable").index
-    categories = spellings[~spellings.str.casefold().duplicated()]
-    if len(categories) == 1:  # AA, Aa and aa: the letter case is all that the column says
-        categories = spellings
+    categories = usual_spellings(as_text(cells.dropna()))
     if len(categories) > MAX_CATEGORIES:
         raise ValueError(
             f"Column {name!r} has {len(categories):,} categories, and the limit is "
             f"{MAX_CATEGORIES:,}: group them, or leave the column out."
         )
-    merged = ", whatever their letter case" if len(categories) < len(spellings) else ""
+    merged = ", however they are capitalised or spaced" if len(categories) < cells.nunique() else ""
     notes.append(f"Column {name!r} holds {_count(len(categories), 'category')}{merged}.")
     return _Column(name, "category", sorted(categories, key=str.casefold))
+
+
+def _holds_ids(filled: pd.Series) -> bool:
+    if kind_of(filled) == "number":
+        return is_named_like_ids(filled.name) and filled.is_unique and (filled % 1 == 0).all()
+    n_distinct = filled.nunique()
+    return n_distinct == len(filled) > 3 or n_distinct > max(20, 0.7 * len(filled))
 
 
 def _count(number: int, noun: str) -> str:
@@ -183,10 +217,21 @@ def _encode(cells: pd.Series, plan: _Column) -> np.ndarray:
         since_1970 = pd.to_datetime(cells, utc=True) - pd.Timestamp("1970-01-01", tz="UTC")
         days = since_1970 / pd.Timedelta(days=1)
         return days.to_numpy(dtype=np.float64, na_value=np.nan)[:, None]
-    position = {category.casefold(): at for at, category in enumerate(plan.categories)}
+    position = {fold(category): at for at, category in enumerate(plan.categories)}
     position |= {category: at for at, category in enumerate(plan.categories)}
     seen = as_text(cells.cat.categories.to_series())
-    known = [position.get(value, position.get(value.casefold(), -1)) for value in seen]
+    known = [position.get(value, position.get(fold(value), -1)) for value in seen]
     codes = np.array([*known, -1])[cells.cat.codes.to_numpy()]
     width = len(plan.categories)
     return np.vstack([np.eye(width), np.full(width, np.nan)])[codes]
+
+
+def _decode(block: np.ndarray, plan: _Column) -> Any:
+    if plan.kind is None:
+        return np.full(len(block), np.nan)
+    if plan.kind == "category":
+        codes = np.where(np.isnan(block[:, 0]), -1, block.argmax(axis=1))
+        return pd.Categorical.from_codes(codes, plan.categories)
+    if plan.kind == "date":
+        return np.round(block[:, 0] * _SECONDS_A_DAY * 1e6).astype("datetime64[us]")
+    return block[:, 0]

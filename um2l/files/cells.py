@@ -1,10 +1,11 @@
 """What a column's cells mean: numbers, dates or categories, however people spell them."""
 
 import re
+import unicodedata
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, time
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -13,16 +14,17 @@ from pandas.api import types
 Kind = Literal["number", "date", "category"]
 
 _TEXT = "string[pyarrow]"
-_BLANKS = ["", "-", "–", "—", "?", "n/a", "#n/a", "nan", "nat", "<na>", "null"]
+_BLANKS = ["", "-", "\u2013", "\u2014", "?", "n/a", "#n/a", "nan", "nat", "<na>", "null"]
 _BLANKS_AMONG_VALUES = [*_BLANKS, "na", "n.a.", "none", "."]
 
 _EXPONENT = r"([eE][+-]?[0-9]+)?"
 _GROUPED = r"[1-9][0-9]{{0,2}}(({0}[0-9]{{2}})*|({0}[0-9]{{3}})*){0}[0-9]{{3}}"
-_PLAIN_NUMBER = rf"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}"
+_THOUSANDS = {".": "[, '\u2019]", ",": "[. '\u2019]"}  # for each decimal mark
+PLAIN_NUMBER = rf"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}"
 _NUMBER = {
     mark: rf"[+-]?(([0-9]+|{_GROUPED.format(group)})([{mark}][0-9]*)?|[{mark}][0-9]+){_EXPONENT}"
     r"|[+-]?(?i:inf|infinity)"
-    for mark, group in [(".", "[, '’]"), (",", "[. '’]")]
+    for mark, group in _THOUSANDS.items()
 }
 _CURRENCY = "[$€£¥₹]"
 _CLOCK = r"([T, ]+[0-9]{1,2}:[0-9]{2}.*)?"
@@ -44,6 +46,17 @@ class Spelling:
     day_first: bool | None = None
     point_is_usual: bool = True  # False where 1.234 may well mean a thousand and more
 
+    @classmethod
+    def named(cls, decimal: str | None, dates: str | None) -> Self:
+        """From the words that users give: "point" or "comma"; "day-first" or "month-first"."""
+        marks = {None: None, "point": ".", "comma": ","}
+        orders = {None: None, "day-first": True, "month-first": False}
+        if decimal not in marks:
+            raise ValueError(f"decimal must be 'point' or 'comma', not {decimal!r}.")
+        if dates not in orders:
+            raise ValueError(f"dates must be 'day-first' or 'month-first', not {dates!r}.")
+        return cls(marks[decimal], orders[dates])
+
 
 def as_text(column: pd.Series) -> pd.Series:
     """The cells as trimmed text, with "" for a blank. 7.0 and 7 are both "7"."""
@@ -55,16 +68,34 @@ def as_text(column: pd.Series) -> pd.Series:
         raise ValueError(
             f"Column {column.name!r} holds lists or other nested values: give one value a cell."
         ) from None
-    spelled = pd.array([*map(_spell, values), ""], dtype=_TEXT)
+    spelled = pd.array([*map(spell, values), ""], dtype=_TEXT)
     return pd.Series(spelled[codes], index=column.index, name=column.name)
 
 
-def _spell(value: object) -> str:
+def spell(value: object) -> str:
+    """One cell as text."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     return str(value).strip()
+
+
+def fold(value: str) -> str:
+    """What is left of a value without its letter case, spacing, closing stop and Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", value).casefold().split()).removesuffix(".")
+
+
+def usual_spellings(text: pd.Series) -> pd.Index:
+    """One spelling of each value, the commonest, where values differ only before `fold`."""
+    counts = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    usual = counts.index[~counts.index.map(fold).duplicated()]
+    return usual if len(usual) > 1 else counts.index  # AA, Aa, aa: the case is all there is
+
+
+def is_named_like_ids(name: Hashable) -> bool:
+    """Whether a column's name, such as `id`, `customer_id` or `orderID`, announces ids."""
+    return bool(re.search(r"(?i:(^|[\W_])id|^index|^unnamed: 0)$|[a-z]I[dD]$", str(name)))
 
 
 def name_cell(column: pd.Series, flagged: pd.Series | np.ndarray) -> str:
@@ -99,7 +130,7 @@ def type_columns(
         if wanted == "date" or (wanted is None and _is_mostly(_looks_like_date(cells), cells)):
             dates[position] = cells
         else:
-            columns[position] = _as_categories(text)
+            columns[position] = text.mask(is_blank(text)).astype("category")
 
     marks = {found.mark for found in numbers.values()} - {None}
     table_mark = marks.pop() if len(marks) == 1 else None
@@ -133,14 +164,15 @@ def _unbox(column: pd.Series) -> pd.Series:
     return column
 
 
-def _as_categories(text: pd.Series) -> pd.Series:
+def is_blank(text: pd.Series) -> pd.Series:
+    """Which cells of a column of categories stand for a missing value."""
     blank = text.str.lower().isin(_BLANKS)
     others = text[~blank & (text != "NA")]
     if not others.str.fullmatch("[A-Z]{2,5}").all():  # among EU and APAC, NA is a place
         blank |= text == "NA"
     if (text == "+").any():
         blank &= text != "-"
-    return text.mask(blank).astype("category")
+    return blank
 
 
 def _is_mostly(fits: pd.Series, cells: pd.Series) -> bool:
@@ -159,7 +191,7 @@ class _Numbers:
         self.filled = cells != ""
         self.digits = cells
         self.percent = pd.Series(False, index=cells.index)
-        if not (cells.str.fullmatch(_PLAIN_NUMBER) | ~self.filled).all():
+        if not (cells.str.fullmatch(PLAIN_NUMBER) | ~self.filled).all():
             self.percent = cells.str.endswith("%")
             self.digits = _strip_decoration(cells)
         self.fits = {mark: self.digits.str.fullmatch(_NUMBER[mark]) for mark in ".,"}
@@ -188,7 +220,7 @@ class _Numbers:
                 f"{name_cell(self.cells, stray)}, where a number such as 1{mark}5 belongs: correct "
                 "or empty the cell, or declare the column a category."
             )
-        plain = self.digits.str.replace("[, '’]" if mark == "." else "[. '’]", "", regex=True)
+        plain = self.digits.str.replace(_THOUSANDS[mark], "", regex=True)
         plain = plain.str.replace(",", ".", regex=False).str.removeprefix("+")
         values = plain.where(self.filled).astype("float64[pyarrow]").astype("float64")
         return values.mask(self.percent, values / 100) if self.percent.any() else values
@@ -201,7 +233,9 @@ def _strip_decoration(cells: pd.Series) -> pd.Series:
         symbols = digits.head(1000).str.extract(pattern)[0].dropna()
         if symbols.nunique() == 1 and (len(symbols) > 1 or not symbols.iloc[0].isalpha()):
             digits = digits.str.replace(f" ?{re.escape(symbols.iloc[0])} ?", "", regex=True)
-    digits = digits.str.replace(" ?%$", "", regex=True).str.replace("^[−–]", "-", regex=True)
+    digits = digits.str.replace(" ?%$", "", regex=True).str.replace(
+        "^[\u2212\u2013]", "-", regex=True
+    )
     digits = digits.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
     return digits.str.replace("^([0-9.,]+)-$", r"-\1", regex=True)
 

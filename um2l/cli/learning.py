@@ -1,0 +1,117 @@
+"""`um2l fit` and `um2l report`, the commands that write files."""
+
+import logging
+import os
+import shlex
+import sys
+import textwrap
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from um2l import load_model
+from um2l.cli.messages import printable, tell
+from um2l.experiments.study import Study, run_study
+from um2l.report.findings import findings_of
+from um2l.report.page import write_report
+
+# How a file of each kind begins. Only a file of the same kind is ever replaced.
+_BEGINNINGS = {"model": b"\x89HDF\r\n", "report": b"<!doctype html>"}
+
+
+def fit(arguments: Namespace) -> None:
+    """Run a study, save its model and print what it found."""
+    chosen = {
+        "n_metrics": arguments.n_metrics,
+        "alpha": arguments.alpha,
+        "rank": arguments.rank,
+        "n_jobs": arguments.jobs,
+    }
+    study = Study(
+        items=arguments.items,
+        id=arguments.id,
+        label=arguments.label,
+        pairs=arguments.pairs,
+        triplets=arguments.triplets,
+        ignore=arguments.ignore,
+        categories=arguments.category,
+        label_separator=arguments.label_separator,
+        decimal=arguments.decimal,
+        dates=arguments.dates,
+        folds=arguments.folds,
+        seed=arguments.seed,
+        model={name: value for name, value in chosen.items() if value is not None},
+    )
+    _check_output(arguments.output, "model", study.files)
+    if arguments.report:
+        _check_output(arguments.report, "report", [*study.files, Path(arguments.output)])
+
+    model = run_study(study, progress=sys.stderr.isatty())
+    if arguments.no_items and hasattr(model, "n_neighbors_"):
+        tell(
+            "note: Its items cast a classifier's votes, so with --no-items it predicts no classes."
+        )
+    logging.getLogger("um2l").addHandler(logging.NullHandler())  # the summary says what it holds
+    model.save(arguments.output, include_items=not arguments.no_items)
+    if arguments.report:
+        write_report(load_model(arguments.output), arguments.report)
+    for line in (*_summary(model), "", *_next_steps(arguments)):
+        print(printable(line))
+
+
+def report(arguments: Namespace) -> None:
+    """Write the report of a saved model."""
+    _check_output(arguments.output, "report", [Path(arguments.model)])
+    model = load_model(arguments.model)
+    write_report(model, arguments.output)
+    shown = "" if model.items_ is None else " It shows ids and values of your items."
+    print(printable(f"Wrote {arguments.output}.{shown}"))
+
+
+def _check_output(name: str, kind: str, others: list[Path]) -> None:
+    """Refuse, before any work, a path that cannot be written or holds something else."""
+    path = Path(name)
+    if any(path.resolve() == other.resolve() for other in others):
+        raise ValueError(f"{name} is named twice: give the {kind} a file of its own.")
+    folder = path.resolve().parent
+    if not folder.is_dir():
+        raise ValueError(f"Cannot write {name}: the folder {folder} does not exist.")
+    if not os.access(folder, os.W_OK):
+        raise ValueError(f"Cannot write {name}: the folder {folder} is read-only.")
+    if path.exists() and not (path.is_file() and _may_replace(path, _BEGINNINGS[kind])):
+        raise ValueError(f"{name} exists and is not a {kind}: choose another name, or delete it.")
+
+
+def _may_replace(path: Path, beginning: bytes) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(beginning)) in (beginning, b"")
+
+
+def _summary(model: Any) -> Iterator[str]:
+    findings = findings_of(model)
+    yield f"{findings.headline}, from {findings.learned_from}."
+    yield ""
+    for reason in findings.reasons:
+        yield f"  Reason {reason.number}  {reason.share:4.0%} of links  {reason.make_up}"
+    if findings.scores:
+        yield ""
+        yield f"On unseen items ({findings.measure}):"
+        for score in findings.scores:
+            yield f"  {score.method:<20}{score.text:>6}"
+    yield ""
+    yield from textwrap.wrap(findings.verdict, 96)
+    if findings.notes:
+        yield ""
+    for note in findings.notes:
+        yield from textwrap.wrap(note, 96, initial_indent="- ", subsequent_indent="  ")
+
+
+def _next_steps(arguments: Namespace) -> Iterator[str]:
+    held = "no items' rows" if arguments.no_items else "your items' rows (--no-items omits them)"
+    yield f"Wrote {arguments.output}, which holds {held}."
+    if arguments.report:
+        yield f"Wrote {arguments.report}."
+    else:
+        page = Path(arguments.output).with_suffix(".html")
+        yield f"Next: {shlex.join(['um2l', 'report', arguments.output, '-o', str(page)])}"

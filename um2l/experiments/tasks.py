@@ -1,0 +1,231 @@
+"""The four kinds of supervision. Each knows how to be fitted, split by item, and scored."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Protocol
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.metrics import roc_auc_score
+
+from um2l import ItemKFold, UM2LClassifier, UM2LPairs, UM2LTriplets
+
+PAIRS_AN_ITEM = 20
+MAX_DRAWN_PAIRS = 400_000
+
+
+class Task(Protocol):
+    """What is known about which items go together."""
+
+    estimator: ClassVar[type]
+    measure: ClassVar[str]
+
+    def __len__(self) -> int: ...
+
+    def describe(self) -> str:
+        """How much is known, as in "120 triplets"."""
+
+    def item_ids(self) -> pd.Index:
+        """The items that take part."""
+
+    def fit(self, model: Any, features: pd.DataFrame) -> Any:
+        """Fit `model`, which sees all of `features` and nothing else."""
+
+    def folds(self, n_folds: int, seed: int) -> Iterator["Fold"]:
+        """The folds that can be both fitted and scored. No item is on both sides."""
+
+    def score(self, model: Any, features: pd.DataFrame) -> float:
+        """The measure, from 0 to 1."""
+
+    def chance(self, train: Any) -> float:
+        """The score of a guess that knows `train` but no features."""
+
+
+class Fold(NamedTuple):
+    """Two tasks with no item in common."""
+
+    train: Task
+    test: Task
+
+
+@dataclass(frozen=True)
+class Classes:
+    """One label for each item, in a Series indexed by id."""
+
+    labels: pd.Series
+    estimator: ClassVar[type] = UM2LClassifier
+    measure: ClassVar[str] = "accuracy"
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def describe(self) -> str:
+        return f"{self.labels.nunique():,} classes"
+
+    def item_ids(self) -> pd.Index:
+        return self.labels.index
+
+    def fit(self, model: Any, features: pd.DataFrame) -> Any:
+        return model.fit(features.loc[self.labels.index], self.labels.to_numpy(dtype=object))
+
+    def folds(self, n_folds: int, seed: int) -> Iterator[Fold]:
+        # Dealt class by class, which unlike StratifiedKFold also serves the smallest classes.
+        dealt = self.labels.sample(frac=1, random_state=seed).sort_values(kind="stable")
+        for fold in range(min(n_folds, len(self))):
+            held = self.labels.index.isin(dealt.index[fold::n_folds])
+            train = self.labels[~held]
+            if 1 < train.nunique() < len(train):
+                yield Fold(Classes(train), Classes(self.labels[held]))
+
+    def score(self, model: Any, features: pd.DataFrame) -> float:
+        return float(np.mean(model.predict(features.loc[self.labels.index]) == self.labels))
+
+    def chance(self, train: "Classes") -> float:
+        return float(np.mean(self.labels == train.labels.mode().iloc[0]))
+
+
+@dataclass(frozen=True)
+class _Constraints:
+    ids: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def item_ids(self) -> pd.Index:
+        return pd.Index(pd.unique(self.ids.ravel()))
+
+    def chance(self, train: Any) -> float:
+        return 0.5
+
+    def _splits(self, n_folds: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+        try:
+            splits = list(ItemKFold(n_folds, random_state=seed).split(self.ids))
+        except ValueError:  # too few constraints to keep the items apart
+            return []
+        return [(train, test) for train, test in splits if len(train) and len(test)]
+
+
+@dataclass(frozen=True)
+class Triplets(_Constraints):
+    """Rows of anchor, closer and farther ids."""
+
+    estimator: ClassVar[type] = UM2LTriplets
+    measure: ClassVar[str] = "triplets"
+
+    def describe(self) -> str:
+        return f"{len(self):,} triplets"
+
+    def fit(self, model: Any, features: pd.DataFrame) -> Any:
+        return model.set_params(items=features).fit(self.ids)
+
+    def folds(self, n_folds: int, seed: int) -> Iterator[Fold]:
+        for train, test in self._splits(n_folds, seed):
+            yield Fold(Triplets(self.ids[train]), Triplets(self.ids[test]))
+
+    def score(self, model: Any, features: pd.DataFrame) -> float:
+        items = features.loc[self.item_ids()]
+        closer, farther = (model.pair_distance(self.ids[:, [0, k]], items=items) for k in (1, 2))
+        return float(np.mean(np.sign(farther - closer) + 1) / 2)  # a tie counts half
+
+
+@dataclass(frozen=True)
+class Pairs(_Constraints):
+    """Rows of two ids, and whether each pair is linked."""
+
+    linked: np.ndarray
+    estimator: ClassVar[type] = UM2LPairs
+    measure: ClassVar[str] = "auc"
+
+    def describe(self) -> str:
+        n_links = int(self.linked.sum())
+        others = f" and {len(self) - n_links:,} non-links" if n_links < len(self) else ""
+        return f"{n_links:,} links{others}"
+
+    def fit(self, model: Any, features: pd.DataFrame) -> Any:
+        return model.set_params(items=features).fit(self.ids, self.linked)
+
+    def folds(self, n_folds: int, seed: int) -> Iterator[Fold]:
+        rng = np.random.default_rng(seed)
+        for rows in self._splits(n_folds, seed):
+            train, test = (Pairs(self.ids[side], self.linked[side]) for side in rows)
+            if self.linked.all():
+                can_learn = train.with_non_links(rng).has_both()
+                test = test.with_non_links(rng)
+            else:
+                can_learn = train.has_both()
+            if can_learn and test.has_both():
+                yield Fold(train, test)
+
+    def has_both(self) -> bool:
+        """Whether there are links and non-links."""
+        return bool(self.linked.any() and not self.linked.all())
+
+    def with_non_links(self, rng: np.random.Generator) -> "Pairs":
+        """These links, and their ends paired anew, so that popular items give nothing away."""
+        codes, ids = pd.factorize(self.ids.ravel())
+        drawn = np.sort(rng.choice(codes, (min(5 * len(self), MAX_DRAWN_PAIRS), 2)))
+        links = np.sort(codes.reshape(-1, 2))
+        is_link = np.isin(drawn @ [len(ids), 1], links @ [len(ids), 1])
+        others = ids[drawn[~is_link & (drawn[:, 0] != drawn[:, 1])]]
+        return Pairs(np.vstack([self.ids, others]), np.arange(len(self) + len(others)) < len(self))
+
+    def score(self, model: Any, features: pd.DataFrame) -> float:
+        distances = model.pair_distance(self.ids, items=features.loc[self.item_ids()])
+        return float(roc_auc_score(self.linked, -distances))
+
+
+@dataclass(frozen=True)
+class SharedLabels:
+    """Several labels for each item, a row each. Two items are linked if they share one."""
+
+    labels: pd.Series
+    seed: int
+    estimator: ClassVar[type] = UM2LPairs
+    measure: ClassVar[str] = "auc"
+
+    def __len__(self) -> int:
+        return len(self.item_ids())
+
+    def describe(self) -> str:
+        return f"{self.labels.nunique():,} labels, several an item (linked means sharing one)"
+
+    def item_ids(self) -> pd.Index:
+        return self.labels.index.unique()
+
+    def pairs(self) -> Pairs:
+        """Distinct pairs: half are drawn within a label, and half from all items."""
+        rng = np.random.default_rng(self.seed)
+        (item, ids), (label, _) = pd.factorize(self.labels.index), pd.factorize(self.labels)
+        has = sparse.csr_array((np.ones(len(item)), (item, label)))
+        members = has.T.tocsr()
+        count = min(PAIRS_AN_ITEM * len(ids), MAX_DRAWN_PAIRS) // 2
+        rows = rng.integers(len(item), size=count)
+        peers = rng.integers(members.indptr[label[rows]], members.indptr[label[rows] + 1])
+        within = np.column_stack([item[rows], members.indices[peers]])
+        drawn = np.vstack([within, rng.integers(len(ids), size=(count, 2))])
+        drawn = np.unique(np.sort(drawn[drawn[:, 0] != drawn[:, 1]]), axis=0)
+        shared = has[drawn[:, 0]].multiply(has[drawn[:, 1]]).sum(axis=1)
+        return Pairs(ids.to_numpy(dtype=object)[drawn], shared > 0)
+
+    def fit(self, model: Any, features: pd.DataFrame) -> Any:
+        pairs = self.pairs()
+        if not pairs.has_both():
+            raise ValueError(
+                "Every two items share a label, or no two do, so there is nothing to tell apart."
+            )
+        return pairs.fit(model, features)
+
+    def folds(self, n_folds: int, seed: int) -> Iterator[Fold]:
+        dealt = np.random.default_rng(seed).permutation(self.item_ids().to_numpy(dtype=object))
+        for fold in range(n_folds if len(dealt) >= 3 * n_folds else 0):
+            held = self.labels.index.isin(dealt[fold::n_folds])
+            train, test = (SharedLabels(self.labels[side], seed).pairs() for side in (~held, held))
+            if train.has_both() and test.has_both():
+                yield Fold(train, test)
+
+    def score(self, model: Any, features: pd.DataFrame) -> float:
+        return self.pairs().score(model, features)
+
+    def chance(self, train: Any) -> float:
+        return 0.5

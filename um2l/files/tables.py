@@ -1,0 +1,259 @@
+"""CSV, TSV, Excel and Parquet files as DataFrames, with text kept as it was typed."""
+
+import csv
+import io
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import chain, islice, pairwise
+from pathlib import Path
+from typing import Any, TextIO
+
+import pandas as pd
+import pyarrow as pa
+
+from um2l.files.cells import PLAIN_NUMBER, as_text, spell
+
+MAX_FILE_BYTES = 1_000_000_000
+MAX_WORKBOOK_BYTES = 100_000_000
+MAX_ROWS = 10_000_000
+MAX_COLUMNS = 50_000
+MAX_CELLS = 200_000_000
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_HEADER_SEARCH_ROWS = 100
+_CELLS_A_BATCH = 200_000
+
+Row = tuple[int, list[Any]]  # the row's number in the file, and its cells
+
+
+@dataclass
+class Table:
+    """A file's cells, indexed by their row numbers in the file."""
+
+    cells: pd.DataFrame
+    point_is_usual: bool = True
+    notes: list[str] = field(default_factory=list)
+
+
+@contextmanager
+def naming(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Put the file's name before the message of any ValueError."""
+    try:
+        yield
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from error
+
+
+def split_sheet(source: str | os.PathLike[str]) -> tuple[Path, str | None]:
+    """The file and the sheet that `book.xlsx#sheet` names."""
+    named = re.fullmatch(f"(?i)(.*?(?:{'|'.join(_WORKBOOKS)}))#(.+)", str(source))
+    return (Path(named[1]), named[2]) if named else (Path(source), None)
+
+
+def read_table(
+    source: str | os.PathLike[str], is_data: Callable[[list[str]], bool] | None = None
+) -> Table:
+    """Read a table. It needs a header, unless `is_data` says that its first row is none."""
+    path, sheet = split_sheet(source)
+    is_workbook = path.suffix.lower() in _WORKBOOKS
+    _check_limit(
+        path.stat().st_size, MAX_WORKBOOK_BYTES if is_workbook else MAX_FILE_BYTES, "bytes"
+    )
+    if is_workbook:
+        table = Table(_frame_of(enumerate(_read_sheet(path, sheet), start=1), is_data, _typed))
+    elif path.suffix.lower() in (".parquet", ".pq"):
+        table = Table(_read_parquet(path))
+    else:
+        table = _read_text(path, is_data)
+    if table.cells.empty:
+        raise ValueError("There are no rows below the header.")
+    repeated = table.cells.columns[table.cells.columns.duplicated()]
+    if len(repeated):
+        raise ValueError(f"Two columns are named {repeated[0]!r}: rename or delete one.")
+    return table
+
+
+def find_column(columns: Iterable[str], name: str) -> str:
+    """The column of this name; letter case and the spelling of spaces need not match."""
+    columns = list(columns)
+    matches = [c for c in columns if c == name] or [c for c in columns if _key(c) == _key(name)]
+    if len(matches) != 1:
+        listed = ", ".join(map(repr, columns[:20])) + (", ..." if len(columns) > 20 else "")
+        raise ValueError(f"There is no column {name!r}. The columns are {listed}.")
+    return matches[0]
+
+
+def write_csv(frame: pd.DataFrame, stream: TextIO) -> None:
+    """Write CSV in which an apostrophe keeps a spreadsheet from running text as a formula."""
+    safe = frame.set_axis(_defuse(frame.columns.to_series()), axis=1)
+    for position, dtype in enumerate(safe.dtypes):
+        if dtype.kind not in "biuf":
+            safe.isetitem(position, _defuse(safe.iloc[:, position]))
+    safe.to_csv(stream, index=False, float_format="%.6g", lineterminator="\n")
+
+
+def _defuse(column: pd.Series) -> pd.Series:
+    text = as_text(column).str.replace("\r\n?", "\n", regex=True)
+    return text.mask(text.str.match("[-=+@]") & ~text.str.fullmatch(PLAIN_NUMBER), "'" + text)
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def _check_limit(size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise ValueError(f"It has {size:,} {unit}, and the limit is {limit:,}: use a part of it.")
+
+
+def _check_shape(n_rows: int, n_columns: int) -> None:
+    _check_limit(n_rows, MAX_ROWS, "rows")
+    _check_limit(n_columns, MAX_COLUMNS, "columns")
+    _check_limit(n_rows * n_columns, MAX_CELLS, "cells")
+
+
+def _read_parquet(path: Path) -> pd.DataFrame:
+    from pyarrow import parquet
+
+    try:
+        with parquet.ParquetFile(path) as file:
+            _check_shape(file.metadata.num_rows, file.metadata.num_columns)
+            frame = file.read().to_pandas()
+    except (pa.ArrowException, OSError) as error:
+        raise ValueError(f"It cannot be read as Parquet: {error}") from error
+    keeps_index = any(frame.index.names) or frame.index.dtype.kind not in "iu"
+    frame = frame.reset_index(drop=not keeps_index, allow_duplicates=True).rename(columns=spell)
+    return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
+
+
+def _read_sheet(path: Path, name: str | None) -> list[list[Any]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            if name is not None and name not in book.sheet_names:
+                raise ValueError(f"There is no sheet {name!r}. The sheets are {book.sheet_names}.")
+            sheets = [book.get_sheet_by_name(n) for n in ([name] if name else book.sheet_names)]
+    except CalamineError as error:
+        raise ValueError(f"It cannot be read as a workbook: {error}") from error
+    sheets = [sheet for sheet in sheets if sheet.height] or sheets[:1]
+    if len(sheets) > 1:
+        names = [sheet.name for sheet in sheets]
+        raise ValueError(f"It has the sheets {names}: name one, as in '{path.name}#{names[0]}'.")
+    _check_shape(sheets[0].height, sheets[0].width)
+    return sheets[0].to_python(skip_empty_area=False)
+
+
+def _read_text(path: Path, is_data: Callable[[list[str]], bool] | None) -> Table:
+    import charset_normalizer
+    from clevercsv import Detector
+
+    decoded = charset_normalizer.from_bytes(
+        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
+    ).best()
+    text = str(decoded).lstrip("\ufeff")
+    if decoded is None or "\0" in text:
+        raise ValueError("It is not a table: save it as CSV in UTF-8, as .xlsx or as .parquet.")
+    sample = text[:10_000].rpartition("\n")[0] or text[:10_000]
+    dialect = Detector().detect(sample, delimiters=",;\t|") if sample.strip() else None
+    separator = (dialect and dialect.delimiter) or ","
+    n_lines = text.count("\n")
+    _check_shape(n_lines, text.count(separator) // (n_lines + 1))
+    table = Table(_frame_of(_records(text, separator), is_data, _text), separator != ";")
+    if decoded.encoding == "cp1252" and not text.isascii():
+        table.notes.append(f"{path.name} is not UTF-8, so it is read as Windows-1252.")
+    return table
+
+
+def _records(text: str, separator: str) -> Iterator[Row]:
+    lines = io.StringIO(text.rstrip("\x1a"), newline="")
+    records = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    number = 0
+    try:
+        for number, record in enumerate(records, start=1):
+            yield number, record
+    except csv.Error as error:
+        raise ValueError(f"Row {number + 1} has a misplaced quotation mark ({error}).") from error
+
+
+def _text(cells: Sequence[str]) -> pd.Series:
+    return pd.Series(pd.arrays.ArrowStringArray(pa.array(cells, pa.large_string()))).str.strip()
+
+
+def _typed(cells: Sequence[Any]) -> pd.Series:
+    return pd.Series([None if cell == "" else cell for cell in cells], dtype=object)
+
+
+def _frame_of(
+    rows: Iterable[Row],
+    is_data: Callable[[list[str]], bool] | None,
+    as_column: Callable[[Sequence[Any]], pd.Series],
+) -> pd.DataFrame:
+    filled = (row for row in rows if any(cell != "" and spell(cell) for cell in row[1]))
+    top = list(islice(filled, _HEADER_SEARCH_ROWS))
+    if not top:
+        raise ValueError("It is empty.")
+    start = _find_header([[spell(cell) for cell in cells] for _, cells in top])
+    header_number, header = top[start]
+    names = [spell(cell) for cell in header]
+    _check_limit(len(names), MAX_COLUMNS, "columns")
+    if is_data is not None and is_data([name for name in names if name]):
+        names, header = [f"column {at + 1}" if name else "" for at, name in enumerate(names)], []
+    else:
+        start += 1
+        if is_data is None and _looks_like_values(names):
+            raise ValueError(f"Row {header_number} holds values: put column names above it.")
+
+    body = (_fit_width(row, len(names)) for row in chain(top[start:], filled) if row[1] != header)
+    batches = []
+    while batch := list(islice(body, max(1_000, _CELLS_A_BATCH // len(names)))):
+        numbers, records = zip(*batch, strict=True)
+        columns = dict(enumerate(map(as_column, zip(*records, strict=True))))
+        batches.append(pd.DataFrame(columns).set_axis(pd.Index(numbers, name="row")))
+    return _name_columns(pd.concat(batches), names) if batches else pd.DataFrame()
+
+
+def _find_header(rows: list[list[str]]) -> int:
+    """The position of the first row that spans the table, which titles and remarks do not."""
+    used = [[at for at, cell in enumerate(row) if cell] for row in rows]
+    usual_end = Counter(columns[-1] for columns in reversed(used)).most_common(1)[0][0]
+    most = max(map(len, used))
+    for position, (row, columns) in enumerate(zip(rows, used, strict=True)):
+        is_remark = row[0].startswith("# ") and len(row) != len(rows[-1])
+        spans = columns[-1] >= usual_end or len(columns) >= max(3, most - 1)
+        if len(columns) > most / 2 and spans and not is_remark:
+            return position
+    return 0
+
+
+def _looks_like_values(names: list[str]) -> bool:
+    spelled = [name.replace(",", ".") for name in names]
+    numbers = [float(name) for name in spelled if re.fullmatch(PLAIN_NUMBER, name)]
+    # Years, wavelengths and positions do serve as names, and they come in order.
+    steps = {(b > a) - (b < a) for a, b in pairwise(numbers)}
+    return len(numbers) >= max(2, len(names) / 3) and steps not in ({1}, {-1})
+
+
+def _fit_width(row: Row, width: int) -> Row:
+    number, cells = row
+    if len(cells) == width:
+        return row
+    if len(cells) < width or any(map(spell, cells[width:])):
+        raise ValueError(
+            f"Row {number} has {len(cells)} cells, and the header has {width}: look for a remark, "
+            "a missing cell, or a separator in a cell without quotation marks."
+        )
+    return number, cells[:width]
+
+
+def _name_columns(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    kept = [at for at, name in enumerate(names) if name or (as_text(frame[at]) != "").any()]
+    for position in kept[1:]:
+        if not names[position]:
+            raise ValueError(f"Column {position + 1} has values but no name: name or delete it.")
+    # pandas and R write their row labels first, under no name.
+    return frame[kept].set_axis([names[position] or "index" for position in kept], axis=1)

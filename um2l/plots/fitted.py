@@ -1,0 +1,108 @@
+"""Plots of a fitted model. Each returns a Matplotlib figure, which `save_figure` can write.
+
+Reasons are numbered from 1 in the pictures, and from 0 in arguments, as elsewhere in Python.
+"""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from um2l.plots.style import GREY, MARKERS, PALETTE, color, styled
+from um2l.plots.views import (
+    column_shares,
+    held_out_rows,
+    item_classes,
+    item_map,
+    sample_links,
+)
+
+
+@styled()
+def plot_reasons(model: Any, n_columns: int = 12) -> Figure:
+    """What each reason is made of: the shares of the `n_columns` weightiest columns."""
+    shares = column_shares(model)
+    shares = shares[shares.max().nlargest(n_columns).index]
+    shares = shares.iloc[:, np.argsort(shares.to_numpy().argmax(axis=0), kind="stable")]
+    figure, panels = _panels(len(shares), (2.0, 0.9 + 0.24 * shares.shape[1]), share=True)
+    for reason, axes in enumerate(panels):
+        axes.barh(range(shares.shape[1]), shares.iloc[reason], color=color(reason))
+        axes.set_yticks(range(shares.shape[1]), [name[:30] for name in shares.columns])
+        axes.set(title=_title(model, reason), xlabel="share of the weight")
+        axes.set_ylim(shares.shape[1] - 0.5, -0.5)
+        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    return figure
+
+
+@styled()
+def plot_maps(model: Any, reason: int | None = None) -> Figure:
+    """The items under each reason, or under one, with some of the links that it explains."""
+    if reason is not None and not 0 <= reason < model.n_metrics_:
+        raise ValueError(f"reason must be from 0 to {model.n_metrics_ - 1}, not {reason}.")
+    reasons = range(model.n_metrics_) if reason is None else [reason]
+    links, classes = sample_links(model), item_classes(model)
+    figure, panels = _panels(len(reasons), (3.0, 3.2), share=False)
+    for shown, axes in zip(reasons, panels, strict=True):
+        view = item_map(model, shown, links)
+        if classes is None:
+            axes.add_collection(
+                LineCollection(list(view.other_links), color=GREY, alpha=0.25, lw=0.6)
+            )
+            axes.scatter(*view.points.T, s=6, color=GREY, lw=0)
+            axes.add_collection(LineCollection(list(view.own_links), color=color(shown), lw=1.4))
+        else:
+            for code, name in enumerate(classes.categories):
+                points = view.points[classes.codes[view.positions] == code]
+                axes.scatter(
+                    *points.T, s=10, lw=0, color=PALETTE[code], marker=MARKERS[code], label=name
+                )
+        across, up = (f"{name[:30]} →" if name else "" for name in view.axis_names)
+        axes.set(title=_title(model, shown), xlabel=across, ylabel=up, xticks=[], yticks=[])
+        axes.set_aspect("equal", adjustable="datalim")
+    if classes is not None:
+        names = [name[:30] for name in classes.categories]
+        figure.legend(panels[0].collections, names, loc="outside lower center", ncols=3)
+    return figure
+
+
+@styled()
+def plot_held_out(model: Any) -> Figure:
+    """The held-out scores of a model from `um2l fit` or a study; a dot for each fold."""
+    rows = held_out_rows(model)
+    if not rows:
+        raise ValueError("This model has no held-out scores: `um2l fit` and studies record them.")
+    figure, (axes,) = _panels(1, (5.0, 2.0), share=False)
+    for row, folds in enumerate(rows.values()):
+        axes.barh(row, np.mean(folds), color=GREY if row else color(0))
+        axes.plot(folds, np.full(len(folds), row), "k.", markersize=3)
+    axes.set_yticks(range(len(rows)), list(rows))
+    axes.set(xlim=(0, 1), xlabel=f"{model.metadata_['held_out']['measure']} on unseen items")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.invert_yaxis()
+    return figure
+
+
+@styled()
+def plot_convergence(model: Any) -> Figure:
+    """The objective at each iteration."""
+    figure, (axes,) = _panels(1, (4.5, 2.8), share=False)
+    axes.plot(model.history_, marker="." if len(model.history_) < 30 else None)
+    axes.set(xlabel="iteration", ylabel="objective")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    return figure
+
+
+def _panels(count: int, size: tuple[float, float], share: bool) -> tuple[Figure, list[Any]]:
+    n_columns = min(count, 4)
+    n_rows = -(-count // n_columns)
+    figure = Figure(figsize=(size[0] * n_columns + (1.2 if share else 0), size[1] * n_rows))
+    panels = figure.subplots(n_rows, n_columns, sharex=share, sharey=share, squeeze=False).ravel()
+    for spare in panels[count:]:
+        spare.remove()
+    return figure, list(panels[:count])
+
+
+def _title(model: Any, reason: int) -> str:
+    return f"Reason {reason + 1}: {model.reason_shares_[reason]:.0%} of links"
