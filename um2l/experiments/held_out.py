@@ -12,7 +12,7 @@ from scipy import stats
 from sklearn.base import clone
 
 from um2l.estimators.euclidean import euclidean_twin
-from um2l.experiments.tasks import Fold, Task
+from um2l.experiments.tasks import Fold, Pairs, Task
 
 _NEGLIGIBLE_GAIN = 0.005
 
@@ -28,13 +28,14 @@ def held_out_scores(
     if estimator.n_metrics != 1:
         methods["one_metric"] = clone(estimator).set_params(n_metrics=1)
     scores: dict[str, list[float]] = {name: [] for name in methods}
-    chance, n_tested = [], 0
+    chance, n_tested, n_cases = [], 0, 0
     for fold in folds:
         for name, method in methods.items():
             model = fold.train.fit(clone(method), features.loc[fold.train.item_ids()])
             scores[name].append(fold.test.score(model, features))
         chance.append(fold.test.chance(fold.train))
         n_tested += len(fold.test)
+        n_cases += fold.test.n_rarer() if isinstance(fold.test, Pairs) else len(fold.test)
     if len(chance) < 2:
         return None
     scores.setdefault("one_metric", scores["model"])
@@ -44,17 +45,21 @@ def held_out_scores(
         "n_tested": n_tested,
         "folds": scores,
         "model_is": {
-            name: compare(scores["model"], values)
+            name: compare(scores["model"], values, n_cases)
             for name, values in scores.items()
             if name != "model"
         },
     }
 
 
-def compare(ours: list[float], theirs: list[float]) -> str:
-    """Say "better" or "worse" if the 95% interval of the folds' gains excludes zero."""
+def compare(ours: list[float], theirs: list[float], n_cases: int) -> str:
+    """Say "better" or "worse" if the mean gain over the folds is beyond a 95% margin of error."""
     gains = np.subtract(ours, theirs)
     margin = stats.t.ppf(0.975, len(gains) - 1) * gains.std(ddof=1) / np.sqrt(len(gains))
+    if (gains > 0).all() or (gains < 0).all():
+        # Three folds say little about the noise, so the number of cases may bound it better.
+        means = np.mean([ours, theirs], axis=1)
+        margin = min(margin, 2 * np.sqrt(np.sum(means * (1 - means)) / n_cases))
     if abs(gains.mean()) <= max(margin, _NEGLIGIBLE_GAIN):
         return "unclear"
     return "better" if gains.mean() > 0 else "worse"

@@ -111,7 +111,7 @@ class Triplets(_Constraints):
     """Rows of anchor, closer and farther ids."""
 
     estimator: ClassVar[type] = UM2LTriplets
-    measure: ClassVar[str] = "triplets"
+    measure: ClassVar[str] = "triplets right"
 
     def describe(self) -> str:
         return f"{len(self):,} triplets"
@@ -135,7 +135,7 @@ class Pairs(_Constraints):
 
     linked: np.ndarray
     estimator: ClassVar[type] = UM2LPairs
-    measure: ClassVar[str] = "auc"
+    measure: ClassVar[str] = "link AUC"
 
     def describe(self) -> str:
         n_links = int(self.linked.sum())
@@ -159,7 +159,11 @@ class Pairs(_Constraints):
 
     def has_both(self) -> bool:
         """Whether there are links and non-links."""
-        return bool(self.linked.any() and not self.linked.all())
+        return self.n_rarer() > 0
+
+    def n_rarer(self) -> int:
+        """The number of links or of non-links, whichever is smaller."""
+        return int(min(self.linked.sum(), (~self.linked).sum()))
 
     def with_non_links(self, rng: np.random.Generator) -> "Pairs":
         """These links, and their ends paired anew, so that popular items give nothing away."""
@@ -182,7 +186,7 @@ class SharedLabels:
     labels: pd.Series
     seed: int
     estimator: ClassVar[type] = UM2LPairs
-    measure: ClassVar[str] = "auc"
+    measure: ClassVar[str] = "link AUC"
 
     def __len__(self) -> int:
         return len(self.item_ids())

@@ -1,0 +1,23 @@
+# The full protocol, laid over config.yaml. Some of its data come from addresses or a mirror.
+
+ablation:
+  datasets:
+    [autompg, clean1, german, glass, hayes_roth, heart_statlog, house_votes, liver_disorders,
+     segment, sonar]
+  seeds: 30
+  tables: [error, fit_time, solvers]
+  methods:
+    triplet_ads_alternating:
+      label: Triplets ADS, alternating
+      estimator: um2l.estimators.classifier.UM2LClassifier
+      follows_protocol: true
+      options: {constraints: triplets, similarity: ads, solver: alternating}
+      seeds: 5
+
+patterns:
+  datasets: [syn1, syn2, mfeat, ad, reuters, movies617, 3sources]
+  seeds: 10
+
+views:
+  datasets: [objects, objects_noisy, colour_shape, colour_shape_noisy]
+  seeds: 10

@@ -1,0 +1,1 @@
+"""Nearest-neighbour error of every similarity, from pairs and from triplets."""

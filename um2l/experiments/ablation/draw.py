@@ -1,0 +1,20 @@
+"""A stratified split into a training part and a test part."""
+
+import numpy as np
+
+from um2l.experiments.records import Case, Tree
+
+
+def draw(data: Tree, rng: np.random.Generator, test_share: float) -> Case:
+    X, y = data["X"], data["y"]
+    order = rng.permutation(len(y))
+    tested = np.zeros(len(y), dtype=bool)
+    for label in np.unique(y):
+        members = order[y[order] == label]
+        tested[members[: round(test_share * len(members))]] = True
+    # Left shuffled: many files are sorted by class, and row order breaks ties among neighbours.
+    train, test = order[~tested[order]], order[tested[order]]
+    return Case(
+        given={"X_train": X[train], "y_train": y[train], "X_test": X[test]},
+        truth={"y_test": y[test]},
+    )

@@ -1,0 +1,1 @@
+"""Find the features behind each reason, from links planted as the OR of several views."""

@@ -1,0 +1,25 @@
+"""Table 1 of the TPAMI supplement, and two scores that the paper does not have."""
+
+from um2l.experiments.results import Results
+from um2l.experiments.table import Table
+
+fit_time = Results.fit_time
+
+
+def ber(results: Results) -> Table:
+    caption = (
+        "Balanced error rate of the features found for each reason (TPAMI supplement, Table 1). "
+        f"Each method is given the number of reasons, and {results.cases['pairs_per_reason']:,} "
+        "labelled pairs a reason. SCA is a reconstruction."
+    )
+    return results.compare("ber", results.plain_methods(), caption)
+
+
+def link_auc(results: Results) -> Table:
+    caption = f"AUC of the links among {results.cases['test_pairs']:,} unseen pairs."
+    return results.compare("link_auc", results.plain_methods(), caption, best="max")
+
+
+def reason_share(results: Results) -> Table:
+    caption = "Share of the unseen links with exactly one reason that are given that reason."
+    return results.compare("reason_share", results.plain_methods(), caption, best="max")

@@ -1,0 +1,24 @@
+"""Write one table of an experiment as CSV, Markdown and LaTeX."""
+
+import pkgutil
+from pathlib import Path
+
+from um2l.experiments.records import Tree
+from um2l.experiments.results import Results
+from um2l.files.atomic import atomic_path
+
+
+def run(
+    scores: Path,
+    csv: Path,
+    markdown: Path,
+    latex: Path,
+    function: str,
+    layout: Tree,
+    published: Path | None = None,
+) -> None:
+    table = pkgutil.resolve_name(function)(Results.read(scores, published, layout))
+    texts = {csv: table.to_csv(), markdown: table.to_markdown(), latex: table.to_latex()}
+    for path, text in texts.items():
+        with atomic_path(path) as scratch:
+            scratch.write_text(text, encoding="utf-8")

@@ -1,0 +1,1 @@
+"""Recover the hidden views, colour and shape, from triplets that mix them."""

@@ -1,0 +1,25 @@
+"""How well the two views show colour and shape."""
+
+import numpy as np
+
+from um2l.experiments.records import Case, Tree
+from um2l.scores.views import distinct_views, leading_views, psnmi
+
+
+def score(learned: Tree, case: Case) -> dict[str, float]:
+    views = views_of(learned, case)
+    by_attribute = psnmi(views, case.truth["attributes"])
+    return {
+        "psnmi": by_attribute.mean(),
+        "psnmi_weaker": by_attribute.min(),
+        "psnmi_colour": by_attribute[0],
+        "psnmi_shape": by_attribute[1],
+        "view_count": len(distinct_views(views)),
+    }
+
+
+def views_of(learned: Tree, case: Case) -> np.ndarray:
+    """The items in each map, or in the two leading directions of each metric."""
+    if "maps" in learned:
+        return learned["maps"]
+    return leading_views(case.given["items"], learned["components"])

@@ -1,0 +1,206 @@
+import json
+import os
+import re
+import sys
+
+import yaml
+from snakemake.exceptions import WorkflowError
+from snakemake.settings.types import DeploymentMethod
+
+# A checkout runs its own code, whichever um2l is installed.
+if (SOURCE / "um2l").is_dir():
+    sys.path.insert(0, str(SOURCE))
+
+from um2l.experiments import configuration
+from um2l.experiments.fingerprint import fingerprint
+
+try:
+    schema = yaml.safe_load((SOURCE / "workflow/schemas/config.yaml").read_bytes())
+    config.update(configuration.checked(config, schema))
+except configuration.ConfigurationError as error:
+    sys.exit(f"Error: {error}")
+
+RESULTS = Path(config["results"]).expanduser()
+DOWNLOADS = Path(config["downloads"]).expanduser()
+CATALOGUE = config["catalogue"]
+SOURCES = {file["path"]: file for entry in CATALOGUE.values() for file in entry.get("files", [])}
+ENVIRONMENT = SOURCE / "environment.yml"
+RUN_STEP = "{params.job:q} --log {log:q} --step {params.step:q}"
+
+
+wildcard_constraints:
+    experiment="|".join(configuration.experiments_in(config)),
+    dataset=r"\w+",
+    method=r"\w+",
+    name=r"\w+",
+    first=r"\d+",
+    last=r"\d+",
+
+
+def step(module, uses=(), **settings):
+    """All that a job's result depends on besides its files. The job reruns when this changes."""
+    code = fingerprint([module, *filter(None, uses)])
+    return json.dumps({"module": module, "code": code, "settings": settings})
+
+
+def job(wildcards, input, output, threads):
+    """The command, files and threads of a job. Snakemake does not rerun for a change in these."""
+    in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    command = ["python" if in_conda else sys.executable, str(SOURCE / "workflow/scripts/step.py")]
+    command += ["--threads", str(threads)]
+    for name, files in [*input.items(), *output.items()]:
+        if isinstance(files, str):
+            command += ["--file", name, files]
+        elif files:
+            command += ["--files", name, *files]
+    return command
+
+
+def fetch_job(wildcards, input, output, threads):
+    """A checksum pins the result, so neither the source nor the mirror is a reason to rerun."""
+    source = dict(SOURCES[wildcards.path])
+    if "wheel" in source:
+        source["wheel"] = config["wheels"][source["wheel"]]
+    mirror = config["data_mirror"] or os.environ.get("UM2L_DATA_MIRROR")
+    extra = {"source": source, "wheel_cache": str(DOWNLOADS / "wheels"), "mirror": mirror}
+    return [*job(wildcards, input, output, threads), "--extra", json.dumps(extra)]
+
+
+def fetch_step(wildcards):
+    sha256 = SOURCES[wildcards.path]["sha256"]
+    return json.dumps({"module": "um2l.experiments.stages.fetch", "code": sha256, "settings": {}})
+
+
+def known(name, choices, kind):
+    try:
+        configuration.require_known([name], choices, kind)
+    except configuration.ConfigurationError as error:
+        raise WorkflowError(str(error)) from None
+    return choices[name]
+
+
+def entry_of(wildcards):
+    return known(wildcards.dataset, CATALOGUE, "data set")
+
+
+def downloads_of(wildcards):
+    return [DOWNLOADS / file["path"] for file in entry_of(wildcards)["files"]]
+
+
+def prepared_unless_generated(wildcards):
+    return [] if "generator" in entry_of(wildcards) else rules.prepare.output.data
+
+
+def prepare_step(wildcards):
+    entry = entry_of(wildcards)
+    return step(
+        "um2l.experiments.stages.prepare",
+        checksums=[file["sha256"] for file in entry["files"]],
+        reader=entry["reader"],
+        options=entry.get("options", {}),
+    )
+
+
+def draw_step(wildcards):
+    entry = entry_of(wildcards)
+    function = f"um2l.experiments.{wildcards.experiment}.draw.draw"
+    generator = entry.get("generator")
+    return step(
+        "um2l.experiments.stages.draw",
+        uses=[function, generator and generator["function"]],
+        function=function,
+        dataset=wildcards.dataset,
+        stream=entry.get("same_draws_as", wildcards.dataset),
+        seeds=list(range(int(wildcards.first), int(wildcards.last) + 1)),
+        options=config[wildcards.experiment]["cases"] | entry.get("cases", {}),
+        generator=generator,
+    )
+
+
+def fit_step(wildcards):
+    section = config[wildcards.experiment]
+    method = known(wildcards.method, section["methods"], "method")
+    function = f"um2l.experiments.{wildcards.experiment}.fit.fit"
+    return step(
+        "um2l.experiments.stages.fit",
+        uses=[function, method["estimator"]],
+        function=function,
+        dataset=wildcards.dataset,
+        method=wildcards.method,
+        estimator=method["estimator"],
+        options=dict(sorted(configuration.method_options(section, wildcards.method).items())),
+        sweep=method.get("sweep"),
+    )
+
+
+def score_step(wildcards):
+    function = f"um2l.experiments.{wildcards.experiment}.score.score"
+    return step("um2l.experiments.stages.score", uses=[function], function=function)
+
+
+def table_step(wildcards):
+    return showing("table", f"um2l.experiments.{wildcards.experiment}.tables", wildcards)
+
+
+def figure_step(wildcards):
+    return showing("figure", f"um2l.experiments.{wildcards.experiment}.figures", wildcards)
+
+
+def showing(stage, module, wildcards):
+    section = config[wildcards.experiment]
+    printed = ("title", "stand_in_for", "published_as")
+    layout = {
+        "datasets": {
+            name: {key: CATALOGUE[name][key] for key in printed if key in CATALOGUE[name]}
+            for name in section["datasets"]
+        },
+        "methods": {
+            name: section["methods"][name]
+            | {"options": configuration.method_options(section, name)}
+            for name in configuration.chosen_methods(section)
+        },
+        "cases": section["cases"],
+    }
+    function = f"{module}.{wildcards.name}"
+    return step(f"um2l.experiments.stages.{stage}", [module], function=function, layout=layout)
+
+
+def block_files(pattern, experiment, methods, n_blocks):
+    return [
+        pattern.format(experiment=experiment, dataset=dataset, method=method, first=a, last=b)
+        for dataset in config[experiment]["datasets"]
+        for method in methods
+        for a, b in configuration.blocks(
+            configuration.seeds_of(config, experiment, method), config["seeds_per_job"]
+        )[:n_blocks]
+    ]
+
+
+def cases_of(wildcards, n_blocks=None):
+    return block_files(str(rules.draw.output.cases), wildcards.experiment, [None], n_blocks)
+
+
+def runs_of(wildcards, n_blocks=None):
+    methods = configuration.chosen_methods(config[wildcards.experiment])
+    return block_files(str(rules.fit.output.runs), wildcards.experiment, methods, n_blocks)
+
+
+def published_if_any(wildcards):
+    path = SOURCE / "data" / "published" / f"{wildcards.experiment}.csv"
+    return str(path) if path.exists() else []
+
+
+def tables(experiment):
+    names = config[experiment]["tables"]
+    return expand(rules.table.output, experiment=experiment, name=names)
+
+
+def figures(experiment):
+    names = config[experiment]["figures"]
+    return expand(rules.figure.output, experiment=experiment, name=names)
+
+
+def announce_results():
+    files = [str(file) for target in workflow.dag.targetjobs for file in target.input]
+    if shown := [file for file in files if file.endswith((".md", ".png", ".html"))]:
+        print("Results:", *shown, sep="\n  ")

@@ -1,0 +1,59 @@
+"""Run one job: call a module's `run` with the job's files and settings, and keep its log.
+
+Rules call this through `shell`, not `script`, which imports Snakemake in every job, reruns jobs
+when a file's date changes, and fails when the path of Python has a space in it.
+"""
+
+import argparse
+import importlib
+import inspect
+import json
+import os
+import sys
+import traceback
+from pathlib import Path
+
+SOURCE = Path(__file__).parents[2]
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--step", type=json.loads, required=True, help="module and settings")
+    parser.add_argument("--extra", type=json.loads, default={}, help="further settings")
+    parser.add_argument("--file", nargs=2, action="append", default=[], help="name and path")
+    parser.add_argument("--files", nargs="+", action="append", default=[], help="name and paths")
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--log", type=Path, required=True)
+    return parser.parse_args()
+
+
+def run_step(job: argparse.Namespace) -> None:
+    run = importlib.import_module(job.step["module"]).run
+    arguments = job.step["settings"] | job.extra
+    arguments |= {name: Path(path) for name, path in job.file}
+    arguments |= {name: [Path(path) for path in paths] for name, *paths in job.files}
+    if "threads" in inspect.signature(run).parameters:
+        arguments["threads"] = job.threads
+    run(**arguments)
+
+
+def main() -> int:
+    job = parse_arguments()
+    if (SOURCE / "um2l").is_dir():  # a checkout runs its own code
+        sys.path.insert(0, str(SOURCE))
+    # Snakemake bounds BLAS and OpenMP, but not Numba.
+    os.environ["NUMBA_NUM_THREADS"] = str(job.threads)
+    with os.fdopen(os.dup(2), "w") as terminal, job.log.open("w") as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+        try:
+            run_step(job)
+        except Exception as error:
+            traceback.print_exc()
+            print(f"\n{type(error).__name__}: {error}\nDetails: {job.log}\n", file=terminal)
+            return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
