@@ -116,6 +116,11 @@ class FittedAttributes(BaseUM2L):
         """The training pairs or triplets, as positions in `items_`; None for the classifier."""
         return self._fit.constraints
 
+    @property
+    def constraint_weights_(self) -> Array | None:
+        """The weight of each of `constraints_` in the objective, which tuning may have changed."""
+        return self._fit.weights
+
     def _column_names(self) -> Array:
         if self.encoder_ is None:
             return np.array([f"x{i}" for i in range(self.n_features_in_)], dtype=object)

@@ -19,7 +19,7 @@ from um2l.estimators.geometry import Geometry
 from um2l.estimators.items import Items, as_constraint_array, as_numbers, locate
 from um2l.estimators.settings import Settings, fitting
 from um2l.estimators.space import FeatureSpace
-from um2l.model.arrays import Array, Features
+from um2l.model.arrays import Array, Features, dense
 from um2l.model.metrics import Diagonal, Factored, Metrics
 from um2l.model.objective import Objective
 from um2l.neighbors.search import View
@@ -34,7 +34,7 @@ class Fitted:
     """All that a fit leaves, but for what is particular to one estimator.
 
     `margin_threshold` is the objective's squared threshold. `items` is None after saving
-    without them, and so are `constraints` and `labels`.
+    without them, and so are `constraints`, `labels` and `weights`.
     """
 
     geometry: Geometry
@@ -42,6 +42,7 @@ class Fitted:
     items: Items | None
     constraints: Array | None
     labels: Array | None
+    weights: Array | None
     alpha: float
     margin_threshold: float
     objective: float
@@ -119,7 +120,7 @@ class BaseUM2L(BaseEstimator):
             validate_data(self, table if is_frame else encoded, reset=False, skip_check_array=True)
             if encoder is None:
                 return Items(encoded, ids)
-            table = encoded.toarray()
+            table = dense(encoded)
         if is_frame:
             validate_data(self, table, reset=False, skip_check_array=True)
             names = [str(name) for name in table.columns]
@@ -176,6 +177,7 @@ class BaseUM2L(BaseEstimator):
         *,
         constraints: Array | None = None,
         labels: Array | None = None,
+        weights: Array | None = None,
     ) -> None:
         """Store a finished fit, its metrics ordered by how many close pairs they decide."""
         metrics = _without_vanished(solution.metrics, training.space)
@@ -193,6 +195,7 @@ class BaseUM2L(BaseEstimator):
             training.items,
             constraints,
             labels,
+            weights,
             alpha=float(alpha),
             margin_threshold=solution.threshold,
             objective=solution.objective,

@@ -117,6 +117,11 @@ class UM2LClassifier(ClassifierMixin, TransformerMixin, MultiMetric):
         self.verbose = verbose
         self.random_state = random_state
 
+    @property
+    def labels_(self) -> Array | None:
+        """The class of each of `items_`."""
+        return None if self._fit.labels is None else self.classes_[self._fit.labels]
+
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from `X`, an array, sparse matrix or DataFrame of any columns, and labels `y`."""
         check_choice("constraints", self.constraints, _TARGETS)
@@ -128,7 +133,7 @@ class UM2LClassifier(ClassifierMixin, TransformerMixin, MultiMetric):
             classes, labels = _read_labels(y)
             training = self._prepare(X, None, settings)
             check_consistent_length(training.features, labels)
-            settings.check_size(*training.features.shape, AUTOMATIC_RANK)
+            settings.check_size(training.features, AUTOMATIC_RANK)
             wanted = _NEIGHBORS[self.voting] if self.n_neighbors == "auto" else self.n_neighbors
             vote = Vote(self.voting == "pooled", min(int(wanted), len(labels)), len(classes))
             objective, solution, recipe, bandwidth = self._learn(training, labels, vote, settings)
@@ -183,7 +188,9 @@ class UM2LClassifier(ClassifierMixin, TransformerMixin, MultiMetric):
                 if settings.alpha is None
                 else settings.alpha * count
             )
-            first = Recipe(strength, n_targets, count, self.rank == "diagonal")
+            first = Recipe(
+                strength, n_targets, count, settings.forms(training.features.shape[1])[0]
+            )
             tune_targets = automatic and not as_pairs and not vote.pooled
             recipe, bandwidth = choose_recipe(rows, first, vote, tune_targets)
             objective, start = rows.last_stage(recipe)

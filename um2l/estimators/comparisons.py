@@ -75,16 +75,17 @@ class LearnsFromComparisons(TransformerMixin, MultiMetric):
         """Fit and keep the metrics. Items that no judgement names have no say, even in scaling."""
         used, local = judgements.renumbered()
         training = self._prepare(table, used, settings)
-        settings.check_size(*training.features.shape, AUTOMATIC_RANK)
+        settings.check_size(training.features, AUTOMATIC_RANK)
         start = self._warm_solution(training, settings)
         if start is None:
-            outcome = find_reasons(training.features, local, settings)
+            outcome = find_reasons(training, local, settings)
         else:
             alpha = self.alpha_ if settings.alpha is None else settings.alpha
             objective = Objective.build(
                 training.features, local.constraints, settings.parts_at(alpha)
             )
-            outcome = Outcome(objective, solve(objective, start, settings, warm=True), alpha)
+            solution = solve(objective, start, settings, warm=True)
+            outcome = Outcome(objective, solution, alpha, local.weights)
         self._keep(
             table,
             training,
@@ -93,6 +94,7 @@ class LearnsFromComparisons(TransformerMixin, MultiMetric):
             outcome.alpha,
             constraints=judgements.rows,
             labels=judgements.links,
+            weights=outcome.weights,
         )
         warn_if_cut_short(outcome.solution, settings)
         return outcome

@@ -42,7 +42,7 @@ class Geometry:
         by_column = np.array([np.bincount(space.sources, row, n_columns) for row in variances])
         if not isinstance(metrics, Diagonal):
             for source in np.flatnonzero(np.bincount(space.sources) > 1):
-                columns = space.columns_of(source)
+                columns = space.columns_of(int(source))
                 covariance = np.cov(features[:, columns], rowvar=False, bias=True)
                 factors = metrics.parameters[:, :, columns]
                 by_column[:, source] = (factors @ covariance * factors).sum(axis=(1, 2)).clip(0)

@@ -1,5 +1,6 @@
 """Metrics from links: these two items go together, for some reason."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -108,16 +109,21 @@ class UM2LPairs(ClassifierMixin, LearnsFromComparisons):
         if not np.any(judgements.links):
             raise ValueError("There is only one class: none of the pairs is a link.")
         with self._fitting(table) as settings:
-            if np.all(judgements.links):
+            sampled = bool(np.all(judgements.links))
+            if sampled:
                 judgements = with_non_links(
                     judgements, rows[links], np.shape(table)[0], _NON_LINKS_PER_LINK, settings.rng
                 )
             outcome = self._learn(table, judgements, settings)
-            distances = outcome.held_out_distances
-            if distances is None:
-                distances = self._distances(self.items_, judgements.rows).min(axis=1)
+        if sampled:  # a sampled pair that the reasons link is taken for a link that was not listed
+            weights = np.minimum(outcome.weights, judgements.weights)
+            judgements = replace(judgements, weights=weights)
+        if outcome.check is None:
+            distances = self._distances(self.items_, judgements.rows).min(axis=1)
+        else:
+            judgements, distances = judgements.take(outcome.check[0]), outcome.check[1]
         self.classes_ = classes
-        self._calibrate(distances, judgements.links, judgements.weights)
+        self._calibrate(distances, np.asarray(judgements.links), judgements.weights)
         return self
 
     def calibrate_threshold(

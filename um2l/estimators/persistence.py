@@ -96,6 +96,7 @@ def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
             "ids": _labels_to_tree(fitted.items.ids),
             "constraints": fitted.constraints,
             "labels": fitted.labels,
+            "weights": fitted.weights,
         }
     return tree
 
@@ -117,6 +118,7 @@ def model_from_tree(tree: dict[str, Any]) -> Any:
         items,
         kept.get("constraints"),
         kept.get("labels"),
+        kept.get("weights"),
         **tree["fit"],
     )
     model.metadata_ = tree["metadata"][0]

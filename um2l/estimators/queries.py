@@ -80,8 +80,10 @@ class MultiMetric(FittedAttributes):
 
         Without a `reason`, all K embeddings stand side by side; squared Euclidean distance is
         then the sum over the metrics, not their minimum. A blank counts as its column's mean.
+        `X=None` stands for the training items.
         """
-        reasons, encoded = self._reasons(reason), self._read(X).encoded
+        reasons = self._reasons(reason)
+        encoded = (self._fit.kept_items() if X is None else self._read(X)).encoded
         with use_threads(self.n_jobs):
             return self._fit.geometry.embed(encoded, reasons)
 

@@ -14,6 +14,7 @@ import psutil
 from sklearn.utils import check_random_state
 from tqdm.auto import tqdm
 
+from um2l.model.arrays import Features
 from um2l.model.losses import LOSSES
 from um2l.model.objective import Parts
 from um2l.model.penalties import PENALTIES
@@ -23,6 +24,8 @@ from um2l.solvers.base import Budget, Solver
 from um2l.solvers.registry import SOLVERS, make_solver
 
 MOST_METRICS = 1000
+_MANY_FEATURES = 2000
+_MOST_FEATURES_AT_FULL_RANK = 512
 _TUNING_SHARE_OF_TIME = 0.7
 _BYTES_PER_PARAMETER = 200  # L-BFGS history, gradients and their temporaries
 
@@ -93,15 +96,24 @@ class Settings:
         """float32 resolves an objective to about 1e-7, so a finer `tol` gets float64."""
         return np.float32 if self.budget.tol >= 1e-6 else np.float64
 
-    def rows(self, n_features: int, automatic: int) -> int:
-        """The number of rows of each factor."""
-        if self.rank == "full" or self.solver.needs_full_rank:
-            return n_features
-        return min(n_features, automatic if isinstance(self.rank, str) else self.rank)
+    def forms(self, n_features: int) -> list[bool]:
+        """Whether the metrics are diagonal: the answers that `rank` allows, the likelier first."""
+        if self.rank != "auto" or self.solver.needs_full_rank:
+            return [self.rank == "diagonal"]
+        if self.parts.penalty.shrinks_to_zero:
+            return [False, True] if n_features <= _MANY_FEATURES else [True, False]
+        return [False, True] if n_features <= _MOST_FEATURES_AT_FULL_RANK else [True]
 
-    def check_size(self, n_items: int, n_features: int, automatic_rank: int) -> None:
-        n_metrics = self.n_metrics or 1
-        rows = 1 if self.rank == "diagonal" else self.rows(n_features, automatic_rank)
+    def rows(self, n_features: int, automatic: int) -> int:
+        """The number of rows of each factor. No low-rank metric is near the identity."""
+        if not isinstance(self.rank, str):
+            return min(n_features, self.rank)
+        bounded = self.parts.penalty.shrinks_to_zero and not self.solver.needs_full_rank
+        return min(n_features, automatic) if self.rank == "auto" and bounded else n_features
+
+    def check_size(self, features: Features, automatic_rank: int) -> None:
+        n_metrics, (n_items, n_features) = self.n_metrics or 1, features.shape
+        rows = 1 if all(self.forms(n_features)) else self.rows(n_features, automatic_rank)
         check_memory(
             n_metrics * rows * (_BYTES_PER_PARAMETER * n_features + 8 * n_items),
             f"Fitting {n_metrics} metric(s) of rank {rows:,} on {n_items:,} items with "

@@ -29,9 +29,12 @@ class Judgements:
         used, rows = np.unique(self.rows, return_inverse=True)
         return used, replace(self, rows=rows.reshape(self.rows.shape))
 
-    @property
-    def close_pairs(self) -> Array:
-        return self.rows[:, :2] if self.links is None else self.rows[self.links]
+    def as_pairs(self) -> "Judgements":
+        """Triplets as all their close pairs, as links, and then all their far pairs."""
+        if self.links is not None:
+            return self
+        pairs = np.vstack([self.rows[:, :2], self.rows[:, ::2]])
+        return Judgements(pairs, np.arange(len(pairs)) < len(self), np.tile(self.weights, 2))
 
     @cached_property
     def constraints(self) -> Constraints:

@@ -123,7 +123,7 @@ def margin_loss(
             slopes[p, k] *= pull[p]
             if two_operators:
                 slopes[p, k] += push[p] * distances[p, k]
-    return loss, pull[n_pairs] + (push[n_pairs] if two_operators else 0.0)
+    return loss, float(pull[n_pairs] + (push[n_pairs] if two_operators else 0.0))
 
 
 @compiled

@@ -40,6 +40,8 @@ class Annealed(Solver):
         for done, smoothing in enumerate(stages):
             left = budget.max_iter - len(solution.history)
             share = replace(budget, max_iter=-(-left // (len(stages) - done)))
+            if objective.parts.loss.corner == 0:  # a sharp hinge is descended in small gains
+                share = replace(share, tol=budget.tol / 10)
             solution = descend(objective, solution, smoothing, share)
         if objective.parts.penalty.drops_features(solution.metrics):
             solution = drop_features(objective, solution, budget.tol)
@@ -52,8 +54,10 @@ class Annealed(Solver):
         if not several and objective.parts.loss.corner > 0:
             return [Smoothing(rows=_ROW_SMOOTHING)]
         widths = list(self.temperatures[-1:] if warm else self.temperatures)
-        # A rounded corner biases the optimum by about its width squared.
-        while widths[-1] > 10 * np.sqrt(max(tol, 1e-10)) * (1 + 1e-9):
+        # Rounding biases the optimum by about its width squared, and by more under the plain
+        # hinge, whose optimum has many margins right at the corner.
+        finest = (10 if objective.parts.loss.corner > 0 else 0.3) * np.sqrt(max(tol, 1e-10))
+        while widths[-1] > finest * (1 + 1e-9):
             widths.append(widths[-1] / 4)
         return [Smoothing(width, min(width, 1.0), _ROW_SMOOTHING) for width in widths]
 
@@ -63,14 +67,13 @@ def descend(
     start: Solution,
     smoothing: Smoothing,
     budget: Budget,
-    support: Array | None = None,
 ) -> Solution:
-    """One stage. Features outside `support`, (K, d), stay where they are."""
+    """One stage, at fixed smoothing."""
     if budget.out_of_time or budget.max_iter < 1:
         return replace(start, converged=False)
     kind, shape = type(start.metrics), start.metrics.parameters.shape
     learns_threshold = objective.learns_threshold
-    free = 1.0 if support is None else support
+    free = 1.0 if objective.support is None else objective.support
 
     # The last coordinate is the threshold's square root, which keeps the threshold positive.
     def unpack(point: Array) -> Solution:

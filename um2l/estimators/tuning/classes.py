@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from um2l.estimators.settings import Settings
+from um2l.estimators.tuning.walk import has_collapsed
 from um2l.model.arrays import Array, Features
 from um2l.model.constraints import Constraints
 from um2l.model.metrics import Diagonal, Factored, Metrics
@@ -122,8 +123,3 @@ class LabelledRows:
             return start.metrics
         budget = replace(self.settings.budget, max_iter=iterations, tol=_ROUND_TOL)
         return descend(objective, start, Smoothing(0.5, 0.5, 1e-7), budget).metrics
-
-
-def has_collapsed(metrics: Metrics) -> bool:
-    """Whether the penalty has shrunk every distance far below the margin."""
-    return bool(metrics.diagonals.sum(axis=1).max() < 1e-2)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from um2l.estimators.tuning.classes import LabelledRows, Recipe, has_collapsed
-from um2l.estimators.tuning.walk import clearly_lower, walk_alpha
+from um2l.estimators.tuning.classes import LabelledRows, Recipe
+from um2l.estimators.tuning.walk import clearly_lower, has_collapsed, walk_alpha
 from um2l.model.arrays import Array, Features
 from um2l.model.threads import in_parallel
 from um2l.neighbors.search import nearest, views_of
@@ -81,8 +81,9 @@ def choose_recipe(
         best = _best_strength(best, losses, rows)
         if tune_targets and beats(more := best._replace(n_targets=_MANY_TARGETS), best, 0.5):
             best = _best_strength(more, losses, rows)
-        if settings.rank == "auto" and beats(diagonal := best._replace(diagonal=True), best, 0.5):
-            best = diagonal
+        for diagonal in settings.forms(rows.features.shape[1])[1:]:
+            if beats(other := best._replace(diagonal=diagonal), best, 0.5):
+                best = other
     for count in _METRIC_COUNTS if settings.n_metrics is None else ():
         strength = best.strength if settings.alpha is None else settings.alpha * count
         if not beats(several := best._replace(n_metrics=count, strength=strength), best, 1.0):

@@ -21,7 +21,10 @@ def solve(objective: Objective, start: Solution, settings: Settings, warm: bool)
     for _ in range(settings.n_init - 1):
         if settings.budget.out_of_time:
             break
-        other = replace(start, metrics=jittered(start.metrics, _RESTART_NOISE, settings.rng))
+        metrics = jittered(start.metrics, _RESTART_NOISE, settings.rng)
+        if objective.support is not None:
+            metrics = metrics.scaled(objective.support)
+        other = replace(start, metrics=metrics)
         other = settings.solver.solve(objective, other, settings.budget, settings.rng)
         best = other if other.objective < best.objective else best
     return best

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from um2l.model.arrays import Array
+from um2l.model.metrics import Metrics
 
 _STEPS_PER_DECADE = 2
 _WEAKEST, _STRONGEST = 1e-6, 10.0
@@ -32,7 +33,12 @@ def walk_alpha(
     return best
 
 
-def clearly_lower(losses: Array, rival: Array, errors: float) -> bool:
-    """Whether paired `losses` are below `rival`'s by this many standard errors."""
+def clearly_lower(losses: Array, rival: Array, errors: float, margin: float = 0.0) -> bool:
+    """Whether paired `losses` are below `rival`'s by this many standard errors, and by `margin`."""
     gains = rival - losses
-    return bool(gains.mean() > errors * gains.std() / np.sqrt(len(gains)))
+    return bool(gains.mean() > max(margin, errors * gains.std() / np.sqrt(len(gains))))
+
+
+def has_collapsed(metrics: Metrics) -> bool:
+    """Whether the penalty has shrunk every distance far below the margin."""
+    return bool(metrics.diagonals.sum(axis=1).max() < 1e-2)

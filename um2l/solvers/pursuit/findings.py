@@ -1,0 +1,123 @@
+"""The search as the estimators see it: from judgements, to metrics on all the features."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from um2l.model.arrays import Array, Features, dense, spans
+from um2l.model.graph import PairGraph
+from um2l.model.judgements import Judgements
+from um2l.model.metrics import Diagonal, Factored, Metrics
+from um2l.solvers.base import Budget, Solution
+from um2l.solvers.pursuit.evidence import Evidence
+from um2l.solvers.pursuit.reasons import Reasons
+from um2l.solvers.pursuit.search import Pursuit
+
+_LOW_RANK = 4
+_MOST_LINKS, _MOST_PAIRS = 16_000, 48_000
+_MOST_FEATURES = 512
+_PAIRS_PER_SCREENING = 2048
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Reasons on the features `columns`, which were multiplied by `scale`."""
+
+    search: Pursuit
+    reasons: Reasons
+    columns: Array
+    scale: float
+    n_features: int
+
+    @classmethod
+    def of(
+        cls,
+        features: Features,
+        sources: Array,
+        variances: Array,
+        judgements: Judgements,
+        diagonal: bool,
+        budget: Budget,
+        rng: np.random.Generator,
+    ) -> "Findings":
+        """Search a sample of the pairs, on the most telling features if there are very many."""
+        used, pairs = _sample(judgements.as_pairs(), rng).renumbered()
+        columns = _screened(features[used], variances, pairs)
+        scale = float(1 / np.sqrt(variances.max()))
+        points = np.ascontiguousarray(dense(features[used][:, columns]) * scale, np.float32)
+        # Weights say which pairs matter more, not that there are more of them.
+        weights = pairs.weights * pairs.weights.sum() / (pairs.weights @ pairs.weights)
+        evidence = Evidence(
+            PairGraph(points, pairs.rows),
+            int(np.sum(pairs.links)),
+            weights.astype(np.float32),
+            np.zeros(len(pairs), np.float32),
+            np.unique(sources[columns], return_inverse=True)[1],
+        )
+        search = Pursuit(evidence, len(np.unique(sources)), budget, rng)
+        return cls(search, search.run(0 if diagonal else _LOW_RANK), columns, scale, len(sources))
+
+    def __len__(self) -> int:
+        return len(self.reasons)
+
+    def resized(self, count: int) -> "Findings":
+        return replace(self, reasons=self.search.resized(self.reasons, count))
+
+    def start(self, rank: int | None) -> Solution:
+        """The reasons as metrics with one threshold: diagonal ones if `rank` is None."""
+        reasons = self.reasons
+        # A reason's reach is where it makes a link likely or, if it never does, doubles the odds.
+        reaches = np.maximum(reasons.biases, (reasons.biases - reasons.leak) / 2).clip(0.5)
+        threshold = float(np.median(reaches))
+        roots = np.zeros((len(reasons), rank or 1, self.n_features))
+        for k, weights in enumerate(reasons.weights):
+            used = weights > 0
+            own = replace(reasons, parameters=reasons.parameters[[k]][..., used])
+            if rank is None:
+                rows = np.sqrt(own.weights)
+            else:
+                # A little of the diagonal keeps every direction alive.
+                matrix = own.matrices() + 1e-3 * np.diag(weights[used])
+                rows = Factored.from_matrices(matrix).parameters[0, :rank]
+            roots[k][: len(rows), self.columns[used]] = rows
+        metrics: Metrics = Diagonal(roots) if rank is None else Factored(roots)
+        return Solution(
+            metrics.scaled(self.scale * np.sqrt(threshold / reaches)[:, None]), threshold
+        )
+
+    def trust(self, features: Features, judgements: Judgements) -> Array:
+        """The chance that each judgement is due to these reasons, and is not a stray label."""
+        reasons, pairs = self.reasons, judgements.as_pairs()
+        used = reasons.weights.any(axis=0)
+        points = np.ascontiguousarray(
+            dense(features[:, self.columns[used]]) * self.scale, np.float32
+        )
+        graph = PairGraph(points, pairs.rows, reused=False)
+        parts = replace(reasons, parameters=reasons.parameters[..., used]).parts
+        exponents = reasons.biases - sum(part.squared_distances(graph) for part in parts)
+        odds = np.exp(exponents.clip(-50, 50)).sum(axis=1)
+        stray = np.exp(max(reasons.leak, -50))
+        trust = np.where(pairs.links, odds / (odds + stray), 1 / (1 + expit(reasons.miss) * odds))
+        return trust.reshape(-1, len(judgements)).prod(axis=0).clip(1e-6)
+
+
+def _sample(pairs: Judgements, rng: np.random.Generator) -> Judgements:
+    """Links first. Where they are rare, all are kept at the expense of non-links."""
+    order = rng.permutation(len(pairs))
+    is_link = np.asarray(pairs.links)[order]
+    links, others = order[is_link], order[~is_link]
+    links = links[: max(_MOST_LINKS, _MOST_PAIRS - len(others))]
+    return pairs.take(np.concatenate([np.sort(links), np.sort(others[: _MOST_PAIRS - len(links)])]))
+
+
+def _screened(features: Features, variances: Array, pairs: Judgements) -> Array:
+    """The features in which links differ least, compared with non-links."""
+    if features.shape[1] <= _MOST_FEATURES:
+        return np.arange(features.shape[1])
+    links = np.asarray(pairs.links)
+    contrast = pairs.weights / np.where(links, -pairs.weights @ links, pairs.weights @ ~links)
+    graph = PairGraph(features, pairs.rows, reused=False)
+    blocks = spans(len(pairs), _PAIRS_PER_SCREENING)
+    gaps = sum(contrast[block] @ graph.squared_differences(block) for block in blocks)
+    return np.sort(np.argsort(-gaps / np.sqrt(variances))[:_MOST_FEATURES])

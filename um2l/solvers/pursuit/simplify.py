@@ -1,0 +1,122 @@
+"""Dropping the columns and reasons that explain no more than chance would."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import chdtri
+
+from um2l.model.arrays import Array
+from um2l.solvers.base import Budget
+from um2l.solvers.pursuit.evidence import LEVELS, Evidence
+from um2l.solvers.pursuit.reasons import Reasons
+
+#: The chance that a reason keeps any useless column.
+_FALSE_ALARMS = 0.02
+_MOST_COLUMNS = 48
+_GENTLE = 0.03
+_SIMILAR = 0.3
+
+
+@dataclass(frozen=True)
+class Simplifier:
+    """Likelihood-ratio tests, whose bar is `inflation` times the chi-squared one."""
+
+    evidence: Evidence
+    n_candidates: int
+    inflation: float
+    budget: Budget
+
+    def prices(self, reasons: Reasons) -> Array:
+        """The nats that each column must earn."""
+        freedom = reasons.rank + np.bincount(self.evidence.sources)
+        return self.inflation * chdtri(freedom, _FALSE_ALARMS / self.n_candidates) / 2
+
+    def costs(self, reasons: Reasons) -> Array:
+        """The nats that each reason must earn: for its columns, and as much as one more."""
+        prices = self.prices(reasons)
+        return (self._column_weights(reasons) > 0) @ prices + prices.min()
+
+    def score(self, reasons: Reasons) -> float:
+        return self.evidence.surprise_of(reasons) + float(self.costs(reasons).sum())
+
+    def refit(self, reasons: Reasons) -> Reasons:
+        start = self.evidence.with_best_levels(reasons)
+        return (
+            self.evidence.fit(start, _GENTLE, self.budget, confined=True) if len(start) else start
+        )
+
+    def simplified(self, reasons: Reasons) -> Reasons:
+        reasons = self.refit(self.without_idle_columns(reasons))
+        while len(reasons) and not self.budget.out_of_time:
+            simpler = self.without_weak_reasons(self.without_idle_columns(reasons))
+            if np.count_nonzero(simpler.weights) < np.count_nonzero(reasons.weights):
+                reasons = self.refit(simpler)
+            elif (merged := self._merged(reasons)) is not None:
+                reasons = merged
+            else:
+                break
+        return reasons
+
+    def gains(self, reasons: Reasons) -> Array:
+        """How far the surprise rises without each reason, its links going to the leak."""
+        # Column k of `others` leaves out reason k, and its last column none.
+        others = 1 - np.eye(len(reasons), len(reasons) + 1, dtype=np.float32)
+        rest = (self.evidence.odds(reasons) @ others).T + self.evidence.settled
+        leaks = np.exp(np.append(LEVELS, max(reasons.leak, -20)), dtype=np.float32)
+        surprises = np.min(
+            [self.evidence.surprise(rest + leak, reasons.miss) for leak in leaks], axis=0
+        )
+        return surprises[:-1] - surprises[-1]
+
+    def without_idle_columns(self, reasons: Reasons) -> Reasons:
+        evidence, prices = self.evidence, self.prices(reasons)
+        odds, weights = evidence.odds(reasons), self._column_weights(reasons)
+        kept = np.zeros(weights.shape, bool)
+        for k in range(len(reasons)):
+            heaviest = np.argsort(-weights[k])[:_MOST_COLUMNS]
+            columns = heaviest[weights[k, heaviest] > 1e-4]
+            if not len(columns):
+                continue
+            # The last variant lacks nothing, and is what the others are compared with.
+            inside = np.isin(evidence.sources, columns)
+            masks = evidence.sources[inside] != np.append(columns, -1)[:, None]
+            variants = reasons.select([k] * len(masks))
+            variants = replace(variants, parameters=variants.parameters[..., inside]).masked(masks)
+            rest = evidence.total(np.delete(odds, k, axis=1), reasons)
+            surprises = evidence.surprise(
+                evidence.narrowed(inside).odds(variants).T + rest, reasons.miss
+            )
+            kept[k, columns] = surprises[:-1] - surprises[-1] > prices[columns]
+        return reasons.masked(kept[:, evidence.sources]).select(kept.any(axis=1))
+
+    def without_weak_reasons(self, reasons: Reasons, lenient: bool = False) -> Reasons:
+        """Drop the weakest, one at a time. If `lenient`, a reason pays for only one column."""
+        while len(reasons):
+            costs = self.prices(reasons).min() if lenient else self.costs(reasons)
+            profits = self.gains(reasons) - costs
+            if profits.min() > 0:
+                break
+            reasons = reasons.without(int(profits.argmin()))
+        return reasons
+
+    def _merged(self, reasons: Reasons) -> Reasons | None:
+        """One reason fewer, if another with much the same features can take over its links."""
+        directions = reasons.weights / np.linalg.norm(reasons.weights, axis=1, keepdims=True)
+        likeness = directions @ directions.T - np.eye(len(reasons))
+        gains, score = self.gains(reasons), self.score(reasons)
+        for lesser in np.argsort(gains):
+            greater = int(np.where(gains >= gains[lesser], likeness[lesser], 0).argmax())
+            if likeness[lesser, greater] < _SIMILAR:
+                continue
+            parameters = reasons.parameters.copy()
+            missing = reasons.weights[greater] == 0
+            parameters[greater] += 0.1 * reasons.parameters[lesser] * missing
+            merged = replace(reasons, parameters=parameters)
+            merged = self.refit(self.without_idle_columns(self.refit(merged.without(lesser))))
+            if self.score(merged) < score:
+                return merged
+        return None
+
+    def _column_weights(self, reasons: Reasons) -> Array:
+        starts = np.unique(self.evidence.sources, return_index=True)[1]
+        return np.add.reduceat(reasons.weights, starts, axis=1)
