@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from um2l.estimators.settings import check_memory
 from um2l.files.cells import (
     Kind,
     as_text,
@@ -18,7 +19,7 @@ from um2l.files.cells import (
 )
 
 MAX_CATEGORIES = 1_000
-MAX_ENCODED_CELLS = 500_000_000  # 4 GB
+_BYTES_A_CELL = 16  # the encoded table, and the estimator's copy of it
 _SECONDS_A_DAY = 86_400
 
 
@@ -64,11 +65,14 @@ class TableEncoder:
     @classmethod
     def fit(cls, frame: pd.DataFrame) -> Self:
         """Learn each column's kind and categories."""
-        if _is_numeric(frame) and not any(map(is_named_like_ids, frame.columns)):
-            return cls([_Column(str(name), "number") for name in frame], _blank_notes(frame))
         typed = type_columns(frame)
         notes: list[str] = []
-        columns = [_plan(typed.iloc[:, position], notes) for position in range(typed.shape[1])]
+        columns = [
+            _Column(str(name), "number")
+            if dtype.kind in "biuf" and not is_named_like_ids(name)
+            else _plan(typed.iloc[:, position], notes)
+            for position, (name, dtype) in enumerate(typed.dtypes.items())
+        ]
         kept = [column.kind is not None for column in columns]
         if not any(kept):
             raise ValueError(f"No column can serve as a feature. {' '.join(notes)}")
@@ -91,18 +95,21 @@ class TableEncoder:
 
     def _encode_mixed(self, frame: pd.DataFrame) -> np.ndarray:
         shape = (len(frame), len(self.source))
-        if shape[0] * shape[1] > MAX_ENCODED_CELLS:
-            raise ValueError(
-                f"{shape[0]:,} rows of {shape[1]:,} encoded columns exceed the limit of "
-                f"{MAX_ENCODED_CELLS:,} cells: use fewer rows, or columns with fewer categories."
-            )
+        check_memory(
+            _BYTES_A_CELL * shape[0] * shape[1],
+            f"Encoding {shape[0]:,} rows as {shape[1]:,} columns",
+            "Use fewer rows, or leave out the columns with the most categories.",
+        )
         kept = np.unique(self.source)
-        kinds = {frame.columns[at]: kind for at, kind in enumerate(self.kinds) if kind}
+        kinds = {name: kind for name, kind in zip(frame.columns, self.kinds, strict=True) if kind}
         typed = type_columns(frame.iloc[:, kept], kinds)
         encoded = np.empty(shape)
-        for position, original in enumerate(kept):
-            values = _encode(typed.iloc[:, position], self._columns[original])
-            encoded[:, self._span(original)] = values
+        is_number = np.array([self.kinds[original] == "number" for original in kept])
+        numbers = typed.loc[:, is_number].to_numpy(dtype=np.float64, na_value=np.nan)
+        encoded[:, np.isin(self.source, kept[is_number])] = numbers
+        for position in np.flatnonzero(~is_number):
+            values = _encode(typed.iloc[:, position], self._columns[kept[position]])
+            encoded[:, self._span(kept[position])] = values
         return encoded
 
     def unseen(self, frame: pd.DataFrame) -> list[str]:
@@ -163,7 +170,7 @@ def _is_numeric(frame: pd.DataFrame) -> bool:
 
 
 def _plan(cells: pd.Series, notes: list[str]) -> _Column:
-    name, kind = str(cells.name), kind_of(cells)
+    name, kind = str(cells.name), kind_of(cells.dtype)
     if cells.isna().all():
         notes.append(f"Column {name!r} is empty, so it is left out.")
         return _Column(name, None)
@@ -190,7 +197,7 @@ def _plan(cells: pd.Series, notes: list[str]) -> _Column:
 
 
 def _holds_ids(filled: pd.Series) -> bool:
-    if kind_of(filled) == "number":
+    if kind_of(filled.dtype) == "number":
         return is_named_like_ids(filled.name) and filled.is_unique and (filled % 1 == 0).all()
     n_distinct = filled.nunique()
     return n_distinct == len(filled) > 3 or n_distinct > max(20, 0.7 * len(filled))
@@ -211,8 +218,6 @@ def _blank_notes(frame: pd.DataFrame) -> list[str]:
 
 
 def _encode(cells: pd.Series, plan: _Column) -> np.ndarray:
-    if plan.kind == "number":
-        return cells.to_numpy(dtype=np.float64, na_value=np.nan)[:, None]
     if plan.kind == "date":
         since_1970 = pd.to_datetime(cells, utc=True) - pd.Timestamp("1970-01-01", tz="UTC")
         days = since_1970 / pd.Timedelta(days=1)

@@ -2,18 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, time
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
 Kind = Literal["number", "date", "category"]
 
 _TEXT = "string[pyarrow]"
+_WIDE = 50
+_STACKED = object()  # the name of columns end to end, whose index is (column, row)
 _BLANKS = ["", "-", "\u2013", "\u2014", "?", "n/a", "#n/a", "nan", "nat", "<na>", "null"]
 _BLANKS_AMONG_VALUES = [*_BLANKS, "na", "n.a.", "none", "."]
 
@@ -26,6 +27,7 @@ _NUMBER = {
     r"|[+-]?(?i:inf|infinity)"
     for mark, group in _THOUSANDS.items()
 }
+_CODE = "0[0-9]{2,}"  # 007 or a postcode, which is no quantity
 _CURRENCY = "[$€£¥₹]"
 _CLOCK = r"([T, ]+[0-9]{1,2}:[0-9]{2}.*)?"
 _YEAR_FIRST = rf"[0-9]{{4}}([-/.][0-9]{{1,2}}[-/.][0-9]{{1,2}}{_CLOCK}|-(0[1-9]|1[0-2]))"
@@ -101,59 +103,107 @@ def is_named_like_ids(name: Hashable) -> bool:
 def name_cell(column: pd.Series, flagged: pd.Series | np.ndarray) -> str:
     """Say where the first flagged cell is, and what it holds."""
     position = int(np.argmax(np.asarray(flagged)))
-    row = f"{column.index.name or 'row'} {column.index[position]}"
-    return f"Column {column.name!r} holds {str(column.iloc[position])[:60]!r} at {row}"
+    name, row = column.name, column.index[position]
+    if name is _STACKED:
+        name, row = row
+    value = str(column.iloc[position])[:60]
+    return f"Column {name!r} holds {value!r} at {column.index.names[-1] or 'row'} {row}"
 
 
 def type_columns(
     frame: pd.DataFrame,
-    kinds: Mapping[Hashable, Kind] | None = None,
+    kinds: Mapping[Any, Kind] | None = None,
     spelling: Spelling | None = None,
 ) -> pd.DataFrame:
     """Turn text into numbers, dates or categoricals, as `kinds` says or else as it looks."""
-    kinds, spelling = kinds or {}, spelling or Spelling()
-    columns = [_unbox(frame.iloc[:, position]) for position in range(frame.shape[1])]
-    numbers: dict[int, _Numbers] = {}
-    dates: dict[int, pd.Series] = {}
-    for position, column in enumerate(columns):
-        given, wanted = kind_of(column), kinds.get(column.name)
-        if given is not None and wanted in (None, given):
-            continue
-        text = as_text(column)
-        filled = ~text.str.lower().isin(_BLANKS_AMONG_VALUES)
-        cells = text.where(filled, "")
-        if wanted in (None, "number"):
-            candidate = _Numbers(cells)
-            if wanted or candidate.is_number_column():
-                numbers[position] = candidate
-                continue
-        if wanted == "date" or (wanted is None and _is_mostly(_looks_like_date(cells), cells)):
-            dates[position] = cells
+    spelling = spelling or Spelling()
+    wanted = [kinds.get(name) if kinds else None for name in frame.columns]
+    given = [kind_of(dtype) for dtype in frame.dtypes]
+    pending = [
+        at for at, kind in enumerate(given) if kind is None or wanted[at] not in (None, kind)
+    ]
+    if not pending:
+        return frame
+    typed: dict[int, Any] = {}
+    texts: dict[int, pd.Series] = {}
+    for at, (_, cells) in zip(pending, frame.iloc[:, pending].items(), strict=True):
+        column = _unbox(cells)
+        if (kind := kind_of(column.dtype)) and wanted[at] in (None, kind):
+            typed[at] = column.array
         else:
-            columns[position] = text.mask(is_blank(text)).astype("category")
+            texts[at] = column
 
-    marks = {found.mark for found in numbers.values()} - {None}
-    table_mark = marks.pop() if len(marks) == 1 else None
-    for position, found in numbers.items():
-        columns[position] = found.parse(spelling, table_mark)
-    orders = {_day_comes_first(cells) for cells in dates.values()} - {None}
-    table_order = orders.pop() if len(orders) == 1 else None
-    for position, cells in dates.items():
-        columns[position] = _parse_dates(cells, spelling.day_first, table_order)
+    numbers = _stack_numbers({at: texts[at] for at in texts if wanted[at] in (None, "number")})
+    dates: dict[int, pd.Series] = {}
+    for at in sorted(set(texts).difference(*numbers)):
+        text = as_text(texts[at])
+        cells = _without_blanks(text, booleans=wanted[at] == "number")
+        found = _Numbers(cells) if wanted[at] in (None, "number") else None
+        if found and (wanted[at] or found.is_number_column()):
+            numbers[at,] = found
+        elif wanted[at] == "date" or (
+            not wanted[at] and _is_mostly(_looks_like_date(cells), cells)
+        ):
+            dates[at] = cells
+        else:
+            typed[at] = text.mask(is_blank(text)).astype("category").array
 
-    typed = pd.DataFrame(dict(enumerate(c.array for c in columns)), index=frame.index)
-    return typed.set_axis(frame.columns, axis=1)
+    table_mark = _agreed(found.mark for found in numbers.values())
+    for group, found in numbers.items():
+        values = found.parse(spelling, table_mark).to_numpy().reshape(len(group), len(frame))
+        typed |= dict(zip(group, values, strict=True))
+    table_order = _agreed(map(_day_comes_first, dates.values()))
+    for at, cells in dates.items():
+        typed[at] = _parse_dates(cells, spelling.day_first, table_order).array
+
+    rest = frame.set_axis(range(frame.shape[1]), axis=1).drop(columns=pending)
+    joined = pd.concat([rest.reset_index(drop=True), pd.DataFrame(typed)], axis=1)
+    return joined.sort_index(axis=1).set_axis(frame.columns, axis=1).set_axis(frame.index)
 
 
-def kind_of(column: pd.Series) -> Kind | None:
-    """The kind that the column's dtype declares, if any."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
+def kind_of(dtype: Any) -> Kind | None:
+    """The kind that a dtype declares, if any."""
+    if isinstance(dtype, pd.CategoricalDtype):
         return "category"
-    if column.dtype.kind == "c":
-        raise ValueError(f"Complex data not supported: column {column.name!r} is complex.")
-    if column.dtype.kind in "biuf":
-        return "number"
-    return "date" if types.is_datetime64_any_dtype(column.dtype) else None
+    if dtype.kind == "c":
+        raise ValueError(
+            "Complex data not supported: give the real and imaginary parts a column each."
+        )
+    return "number" if dtype.kind in "biuf" else "date" if dtype.kind == "M" else None
+
+
+def _agreed(evidence: Iterable[Any]) -> Any:
+    distinct = set(evidence) - {None}
+    return distinct.pop() if len(distinct) == 1 else None
+
+
+def _without_blanks(text: pd.Series, booleans: bool = False) -> pd.Series:
+    lower = text.str.lower()
+    if booleans:  # a model from Python may hold them as numbers
+        text = text.mask(lower == "true", "1").mask(lower == "false", "0")
+    return text.mask(lower.isin(_BLANKS_AMONG_VALUES), "")
+
+
+def _stack_numbers(columns: dict[int, pd.Series]) -> dict[tuple[int, ...], "_Numbers"]:
+    """Faultless number columns that are spelled alike, end to end: one pass for a wide table."""
+    if len(columns) < _WIDE:
+        return {}
+    texts = [c if c.dtype == _TEXT else as_text(c) for c in columns.values()]
+    stacked = _without_blanks(as_text(pd.concat(texts, ignore_index=True)))
+    shape = len(texts), len(texts[0])
+    blank, code, point, comma = (
+        stacked.str.fullmatch(pattern).to_numpy(dtype=bool).reshape(shape)
+        for pattern in ("", _CODE, _NUMBER["."], _NUMBER[","])
+    )
+    spelled = (point | blank).all(axis=1) + 2 * (comma | blank).all(axis=1)
+    spelled[blank.all(axis=1) | code.any(axis=1)] = 0
+    groups = {}
+    for group in (np.flatnonzero(spelled == way) for way in set(spelled) - {0}):
+        cells = stacked[np.isin(np.arange(shape[0]), group).repeat(shape[1])]
+        names = pd.Index([texts[at].name for at in group], dtype=object, tupleize_cols=False)
+        cells.index = pd.MultiIndex.from_product([names, texts[0].index.to_flat_index()])
+        groups[tuple(np.array(list(columns))[group])] = _Numbers(cells.rename(_STACKED))
+    return groups
 
 
 def _unbox(column: pd.Series) -> pd.Series:
@@ -191,7 +241,7 @@ class _Numbers:
         self.filled = cells != ""
         self.digits = cells
         self.percent = pd.Series(False, index=cells.index)
-        if not (cells.str.fullmatch(PLAIN_NUMBER) | ~self.filled).all():
+        if cells.str.contains("[^-+0-9.,eE]|[0-9]-").any():
             self.percent = cells.str.endswith("%")
             self.digits = _strip_decoration(cells)
         self.fits = {mark: self.digits.str.fullmatch(_NUMBER[mark]) for mark in ".,"}
@@ -199,7 +249,7 @@ class _Numbers:
         self.mark = None if lead == 0 else "." if lead > 0 else ","
 
     def is_number_column(self) -> bool:
-        if self.cells.str.fullmatch("0[0-9]{2,}").any():  # a code, such as 007 or a postcode
+        if self.cells.str.fullmatch(_CODE).any():
             return False
         return _is_mostly(self.fits["."] | self.fits[","], self.cells)
 

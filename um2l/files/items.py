@@ -4,7 +4,9 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype, is_object_dtype
 
 from um2l.files.cells import (
     Kind,
@@ -14,6 +16,7 @@ from um2l.files.cells import (
     is_blank,
     is_named_like_ids,
     name_cell,
+    spell,
     type_columns,
     usual_spellings,
 )
@@ -123,7 +126,7 @@ def _parts_recur(distinct: pd.Series, separator: str) -> bool:
 
 
 def _join_list(cell: object) -> object:
-    return ";".join(map(str, cell)) if pd.api.types.is_list_like(cell) else cell  # type: ignore[call-overload]
+    return ";".join(map(spell, cell)) if isinstance(cell, np.ndarray) else cell
 
 
 def _guess_id_column(cells: pd.DataFrame) -> str | None:
@@ -150,7 +153,7 @@ def _items_of(
     spelling: Spelling | None,
 ) -> Items:
     cells = table.cells
-    first_in_last_row = next(filter(None, as_text(cells.iloc[-1].head(3))), "")
+    first_in_last_row = next(filter(None, map(spell, cells.iloc[-1, :3].dropna())), "")
     if first_in_last_row.casefold().rstrip(":") in ("total", "totals", "grand total", "sum"):
         raise ValueError(
             f"Row {cells.index[-1]} looks like a row of totals: delete it, or move it up if it is "
@@ -161,7 +164,13 @@ def _items_of(
     else:
         ids = pd.Index(_checked_ids(as_text(cells[id_column])), name=id_column)
     spelling = replace(spelling or Spelling(), point_is_usual=table.point_is_usual)
-    typed = type_columns(cells[features], dict(kinds.items()), spelling)
+    # Only some formats know true from "true", and all must give the same model.
+    flags: dict[str, Kind] = {
+        name: "category"
+        for name, dtype in cells.dtypes.items()
+        if dtype.kind == "b" or (is_object_dtype(dtype) and infer_dtype(cells[name]) == "boolean")
+    }
+    typed = type_columns(cells[features], flags | dict(kinds), spelling)
     return Items(typed.set_axis(ids), id_column, None, table.notes)
 
 

@@ -12,8 +12,10 @@ from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any, TextIO
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pyarrow import compute
 
 from um2l.files.cells import PLAIN_NUMBER, as_text, spell
 
@@ -137,7 +139,10 @@ def _read_sheet(path: Path, name: str | None) -> list[list[Any]]:
         with CalamineWorkbook.from_path(path) as book:
             if name is not None and name not in book.sheet_names:
                 raise ValueError(f"There is no sheet {name!r}. The sheets are {book.sheet_names}.")
-            sheets = [book.get_sheet_by_name(n) for n in ([name] if name else book.sheet_names)]
+            sheets = [
+                book.get_sheet_by_name(each, load_merged_cells=path.suffix.lower() != ".ods")
+                for each in ([name] if name else book.sheet_names)
+            ]
     except CalamineError as error:
         raise ValueError(f"It cannot be read as a workbook: {error}") from error
     sheets = [sheet for sheet in sheets if sheet.height] or sheets[:1]
@@ -145,15 +150,20 @@ def _read_sheet(path: Path, name: str | None) -> list[list[Any]]:
         names = [sheet.name for sheet in sheets]
         raise ValueError(f"It has the sheets {names}: name one, as in '{path.name}#{names[0]}'.")
     _check_shape(sheets[0].height, sheets[0].width)
-    return sheets[0].to_python(skip_empty_area=False)
+    rows: list[list[Any]] = sheets[0].to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheets[0].merged_cell_ranges or []:
+        for row in rows[top + 1 : bottom + 1]:  # a cell merged downwards holds for all its rows
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _read_text(path: Path, is_data: Callable[[list[str]], bool] | None) -> Table:
     import charset_normalizer
     from clevercsv import Detector
 
+    content = path.read_bytes().rstrip(b"\x1a")
     decoded = charset_normalizer.from_bytes(
-        path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
+        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
     ).best()
     text = str(decoded).lstrip("\ufeff")
     if decoded is None or "\0" in text:
@@ -163,35 +173,44 @@ def _read_text(path: Path, is_data: Callable[[list[str]], bool] | None) -> Table
     separator = (dialect and dialect.delimiter) or ","
     n_lines = text.count("\n")
     _check_shape(n_lines, text.count(separator) // (n_lines + 1))
-    table = Table(_frame_of(_records(text, separator), is_data, _text), separator != ";")
+    encoding = "utf-8-sig" if decoded.encoding == "utf_8" else decoded.encoding
+    lines = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
+    table = Table(_frame_of(_records(lines, separator), is_data, _text), separator != ";")
     if decoded.encoding == "cp1252" and not text.isascii():
         table.notes.append(f"{path.name} is not UTF-8, so it is read as Windows-1252.")
     return table
 
 
-def _records(text: str, separator: str) -> Iterator[Row]:
-    lines = io.StringIO(text.rstrip("\x1a"), newline="")
+def _records(lines: Iterable[str], separator: str) -> Iterator[Row]:
     records = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     number = 0
     try:
         for number, record in enumerate(records, start=1):
             yield number, record
     except csv.Error as error:
-        raise ValueError(f"Row {number + 1} has a misplaced quotation mark ({error}).") from error
+        raise ValueError(
+            f"Row {number + 1} has a misplaced quotation mark or a huge cell ({error})."
+        ) from error
 
 
-def _text(cells: Sequence[str]) -> pd.Series:
-    return pd.Series(pd.arrays.ArrowStringArray(pa.array(cells, pa.large_string()))).str.strip()
+def _text(records: Sequence[list[str]]) -> pd.DataFrame:
+    by_column = list(chain.from_iterable(zip(*records, strict=True)))
+    cells = compute.utf8_trim_whitespace(pa.array(by_column, pa.large_string()))
+    starts = range(0, len(cells), len(records))
+    columns = (pd.arrays.ArrowStringArray(cells.slice(start, len(records))) for start in starts)
+    return pd.DataFrame(dict(enumerate(columns)))
 
 
-def _typed(cells: Sequence[Any]) -> pd.Series:
-    return pd.Series([None if cell == "" else cell for cell in cells], dtype=object)
+def _typed(records: Sequence[list[Any]]) -> pd.DataFrame:
+    cells = np.array(records, dtype=object)
+    cells[cells == ""] = None
+    return pd.DataFrame(cells, dtype=object)
 
 
 def _frame_of(
     rows: Iterable[Row],
     is_data: Callable[[list[str]], bool] | None,
-    as_column: Callable[[Sequence[Any]], pd.Series],
+    as_frame: Callable[[Sequence[list[Any]]], pd.DataFrame],
 ) -> pd.DataFrame:
     filled = (row for row in rows if any(cell != "" and spell(cell) for cell in row[1]))
     top = list(islice(filled, _HEADER_SEARCH_ROWS))
@@ -212,8 +231,7 @@ def _frame_of(
     batches = []
     while batch := list(islice(body, max(1_000, _CELLS_A_BATCH // len(names)))):
         numbers, records = zip(*batch, strict=True)
-        columns = dict(enumerate(map(as_column, zip(*records, strict=True))))
-        batches.append(pd.DataFrame(columns).set_axis(pd.Index(numbers, name="row")))
+        batches.append(as_frame(records).set_axis(pd.Index(numbers, name="row")))
     return _name_columns(pd.concat(batches), names) if batches else pd.DataFrame()
 
 

@@ -10,14 +10,14 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from um2l.plots.style import GREY, MARKERS, PALETTE, color, styled
-from um2l.plots.views import (
+from um2l.plots.fitted_data import (
     column_shares,
     held_out_rows,
     item_classes,
     item_map,
     sample_links,
 )
+from um2l.plots.style import GREY, MARKERS, PALETTE, color, styled
 
 
 @styled()
@@ -25,7 +25,8 @@ def plot_reasons(model: Any, n_columns: int = 12) -> Figure:
     """What each reason is made of: the shares of the `n_columns` weightiest columns."""
     shares = column_shares(model)
     shares = shares[shares.max().nlargest(n_columns).index]
-    shares = shares.iloc[:, np.argsort(shares.to_numpy().argmax(axis=0), kind="stable")]
+    home = np.where(shares.max() >= 0.01, shares.to_numpy().argmax(axis=0), len(shares))
+    shares = shares.iloc[:, np.argsort(home, kind="stable")]
     figure, panels = _panels(len(shares), (2.0, 0.9 + 0.24 * shares.shape[1]), share=True)
     for reason, axes in enumerate(panels):
         axes.barh(range(shares.shape[1]), shares.iloc[reason], color=color(reason))

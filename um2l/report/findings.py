@@ -4,19 +4,19 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from um2l.plots.views import column_shares, held_out_rows, main_columns
+from um2l.plots.fitted_data import column_shares, held_out_rows, main_columns
 
-# For each measure: its name, and what it means.
-_MEASURES = {
-    "accuracy": ("accuracy", "How often an item is given its right class."),
-    "auc": ("link AUC", "How often a linked pair comes out closer than an unlinked one."),
-    "triplets": ("triplets right", "How often the closer item of a triplet does come out closer."),
+_SLIGHT_SHARE = 0.01
+_MEANINGS = {
+    "accuracy": "How often an item is given its right class",
+    "link AUC": "How often a linked pair comes out closer than an unlinked one",
+    "triplets right": "How often the closer item of a triplet does come out closer",
 }
 
 
 @dataclass(frozen=True)
 class Reason:
-    """One metric. `columns` maps the user's columns to their shares of it, largest first."""
+    """One metric. `columns` has the share of each column that matters to it, largest first."""
 
     number: int  # from 1
     share: float
@@ -70,10 +70,11 @@ def findings_of(model: Any) -> Findings:
     reasons = []
     for index, share in enumerate(model.reason_shares_):
         columns = shares.iloc[index].sort_values(ascending=False, kind="stable")
-        used = columns[columns > 0]
-        reasons.append(Reason(index + 1, float(share), used.to_dict(), main_columns(used)))
+        main = main_columns(columns)
+        used = columns[(columns >= _SLIGHT_SHARE) | columns.index.isin(main)]
+        reasons.append(Reason(index + 1, float(share), used.to_dict(), main))
     held_out = model.metadata_.get("held_out")
-    measure, meaning = _MEASURES[held_out["measure"]] if held_out else ("", "")
+    measure = held_out["measure"] if held_out else ""
     is_trusted = bool(held_out) and held_out["model_is"]["chance"] == "better"
     count = "One reason" if len(reasons) == 1 else f"{len(reasons)} reasons"
     return Findings(
@@ -81,13 +82,13 @@ def findings_of(model: Any) -> Findings:
         + (", unconfirmed" if held_out and not is_trusted else ""),
         learned_from=model.metadata_.get("learned_from", f"{shares.shape[1]:,} columns"),
         reasons=reasons,
-        unused=list(shares.columns[shares.sum() == 0]),
+        unused=[name for name in shares if not any(name in r.columns for r in reasons)],
         measure=measure,
-        meaning=meaning,
+        meaning=_MEANINGS.get(measure, ""),
         scores=[
             Score(method, fmean(folds), folds) for method, folds in held_out_rows(model).items()
         ],
-        verdict=_verdict(held_out, len(reasons)),
+        verdict=_verdict(held_out, model),
         is_trusted=is_trusted,
         notes=[*model.metadata_.get("notes", []), *model.encoding_notes_],
     )
@@ -100,7 +101,7 @@ def listed(names: list[str], most: int) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])) or "no column"
 
 
-def _verdict(held_out: dict[str, Any] | None, n_reasons: int) -> str:
+def _verdict(held_out: dict[str, Any] | None, model: Any) -> str:
     if not held_out:
         return "This model was not tested on unseen items, so treat what it found as a guess."
     model_is = held_out["model_is"]
@@ -109,7 +110,9 @@ def _verdict(held_out: dict[str, Any] | None, n_reasons: int) -> str:
             "Do not rely on this model: on unseen items it is not clearly better than guessing. "
             "Other columns, or more examples, may help."
         )
-    if n_reasons == 1:
+    if model.n_metrics == 1:
+        several = "One metric was asked for, so several were not tried."
+    elif model.n_metrics_ == 1:
         several = "Several metrics do not help here: one describes these data."
     elif model_is["one_metric"] == "better":
         several = "Several metrics help here: on unseen items they clearly beat a single one."

@@ -1,20 +1,30 @@
 """The report: one HTML file with no scripts, which loads nothing and works offline."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from um2l import __version__
 from um2l.files.atomic import atomic_path
+from um2l.plots.fitted_data import (
+    ItemMap,
+    item_classes,
+    item_ids,
+    item_map,
+    item_values,
+    sample_links,
+)
 from um2l.plots.style import color
-from um2l.plots.views import ItemMap, item_classes, item_ids, item_map, item_values, sample_links
 from um2l.report.findings import Findings, Reason, findings_of, listed
 
-_MAP_SIZE = np.array([400, 330])
+_MAP_SIZE = np.array([400, 360])
+_LEAST_MAP_HEIGHT = 170
 _CURVE_SIZE = np.array([340, 150])
 
 
@@ -34,7 +44,7 @@ def render_report(model: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"percent": _percent, "listed": listed}
+    templates.filters |= {"percent": _percent, "listed": listed, "breakable": _breakable}
     findings = findings_of(model)
     has_items = model.items_ is not None
     classes = item_classes(model) if has_items else None
@@ -45,7 +55,7 @@ def render_report(model: Any) -> str:
         classes=[] if classes is None else list(classes.categories),
         pictures=_pictures(model, findings, classes) if has_items else {},
         curve=_curve(np.asarray(model.history_)),
-        color=color,
+        color=lambda index: color(index).replace("#000000", "var(--ink)"),  # white in the dark
         version=__version__,
     )
 
@@ -55,6 +65,7 @@ class _Pictures:
     """One reason's map, in pixels, and its example pairs."""
 
     view: ItemMap
+    height: int
     dots: list[tuple[float, float, str, int]]  # x, y, tooltip, class
     own_links: str
     other_links: str
@@ -76,12 +87,14 @@ def _pictures(model: Any, findings: Findings, classes: pd.Categorical | None) ->
             "\n".join([item, *map("{}: {}".format, columns, values)])
             for item, *values in _rows(model, view.positions, columns)
         ]
-        x, y = _pixels(view.points, view).T.tolist()
+        height, to_pixels = _frame(view)
+        x, y = to_pixels(view.points).T.tolist()
         pictures[reason.number] = _Pictures(
             view,
+            height,
             list(zip(x, y, tips, codes.tolist(), strict=True)),
-            _segments(_pixels(view.own_links, view)),
-            _segments(_pixels(view.other_links, view)),
+            _segments(to_pixels(view.own_links)),
+            _segments(to_pixels(view.other_links)),
             columns,
             contrasts,
             [_rows(model, pair, columns + contrasts) for pair in _typical_pairs(own)],
@@ -105,11 +118,13 @@ def _rows(model: Any, positions: np.ndarray, columns: list[str]) -> list[list[st
     return [[str(cell) or "(blank)" for cell in row] for row in zip(*cells, strict=True)]
 
 
-def _pixels(points: np.ndarray, view: ItemMap) -> np.ndarray:
-    """One scale for both axes, so that distances on the page are the model's."""
+def _frame(view: ItemMap) -> tuple[int, Callable[[np.ndarray], np.ndarray]]:
+    """A map's height, and its pixels: one scale for both axes keeps the model's distances."""
     low, high = view.points.min(axis=0), view.points.max(axis=0)
     scale = np.max((high - low) / (_MAP_SIZE - 24)) or 1.0
-    return ((points - (low + high) / 2) / scale * [1, -1] + _MAP_SIZE / 2).round(1)
+    size = np.maximum([_MAP_SIZE[0], _LEAST_MAP_HEIGHT], (high - low) / scale + 24).round()
+    middle = (low + high) / 2
+    return int(size[1]), lambda points: ((points - middle) / scale * [1, -1] + size / 2).round(1)
 
 
 def _segments(ends: np.ndarray) -> str:
@@ -127,6 +142,10 @@ def _curve(history: np.ndarray) -> dict[str, Any] | None:
         "top": top,
         "steps": len(history),
     }
+
+
+def _breakable(name: str) -> Markup:
+    return Markup("_<wbr>").join(name.split("_"))
 
 
 def _percent(share: float) -> str:

@@ -1,0 +1,76 @@
+import pandas as pd
+import pytest
+
+from um2l.files.items import read_items, read_new_items, split_labels
+
+
+@pytest.fixture
+def file(tmp_path):
+    def file(content):
+        (tmp_path / "items.csv").write_text(content.replace(" ", "\n"))
+        return tmp_path / "items.csv"
+
+    return file
+
+
+@pytest.mark.parametrize(
+    ("content", "id_column", "ids"),
+    [
+        ("x,ID 1.5,9 2.5,4", "ID", ["9", "4"]),
+        ("x,orderId 1.5,9 2.5,4", "orderId", ["9", "4"]),
+        ("name,x p,1 q,2", "name", ["p", "q"]),
+        ("number,x 2,5 1,7", "number", ["2", "1"]),
+        ("age,x 31,5 47,7", None, ["1", "2"]),
+        ("shop_id,x 3,5 3,7", None, ["1", "2"]),
+    ],
+)
+def test_the_id_column_is_recognised_and_a_measurement_is_not(file, content, id_column, ids):
+    items = read_items(file(content))
+    assert (items.id_column, items.features.index.tolist()) == (id_column, ids)
+    assert id_column not in items.features
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("id,x p,1 q,2 p,3", "'p' at row 4, as at row 2"),
+        ("id,x p,1 ,2", "Row 3 has no id"),
+        ("id,x p,1 q,2 Total,3", "Row 4 looks like a row of totals"),
+        ("id p q", "No column is left"),
+    ],
+)
+def test_bad_items_are_refused_with_the_file_and_the_row(file, content, cause):
+    with pytest.raises(ValueError, match=rf"items\.csv: .*{cause}"):
+        read_items(file(content))
+
+
+def test_new_items_take_the_kinds_of_training_and_not_what_they_look_like(file):
+    kinds = {"code": "category", "name": None, "size": "number"}
+    features = read_new_items(file("SIZE,extra,Code 3,x,1.50"), kinds).features
+    assert list(features) == list(kinds)
+    assert (features["code"].iloc[0], features["size"].iloc[0]) == ("1.50", 3)
+    with pytest.raises(ValueError, match="'big' at row 2"):
+        read_new_items(file("size,code big,a"), kinds)
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator", "expected"),
+    [
+        (["a;b", "b; c", "", "a;a"], None, [["a", "b"], ["b", "c"], ["a"]]),
+        (["a, b", "b"], None, [["a", "b"], ["b"]]),
+        (["a/b", "c"], "/", [["a", "b"], ["c"]]),
+        (["Home, garden", "Toys", "toys", "Toys"], None, [["Home, garden"], *[["Toys"]] * 3]),
+        (["1,5", "2,5"], None, [["1,5"], ["2,5"]]),
+        (["a,b", "a,c"], "", [["a,b"], ["a,c"]]),
+    ],
+)
+def test_labels_are_split_only_where_their_parts_recur(cells, separator, expected):
+    labels = split_labels(pd.Series(cells), separator)
+    assert labels.groupby(level=0).agg(list).tolist() == expected
+
+
+def test_parquet_keeps_its_index_and_its_lists_of_labels(tmp_path):
+    frame = pd.DataFrame({"x": [1, 2], "tags": [["a", "b"], ["b"]]}, index=["p", "q"])
+    frame.to_parquet(tmp_path / "items.parquet")
+    items = read_items(tmp_path / "items.parquet", label_column="tags")
+    assert items.labels.to_dict() == {"p": "a;b", "q": "b"}

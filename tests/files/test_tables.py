@@ -1,0 +1,140 @@
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from um2l.files import tables
+from um2l.files.tables import find_column, read_table, write_csv
+
+CLEAN = 'id,size,place\n007,1.5,Café\nNA,2,"Rome, Italy"\n1e3,,O\'Hare\n'
+CELLS = {
+    "id": ["007", "NA", "1e3"],
+    "size": ["1.5", "2", ""],
+    "place": ["Café", "Rome, Italy", "O'Hare"],
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, name="table.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(tmp_path / name).cells
+
+    return read
+
+
+def separated(separator):
+    return pd.DataFrame(CELLS).to_csv(sep=separator, index=False)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        *map(separated, ";\t|"),
+        *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "cp1252")),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace("\n", "\n\n,,\n"),
+        CLEAN.replace("id,size,", "id , size, "),
+        CLEAN + "id,size,place\n",
+        "Our places, as of March\n\n" + CLEAN,
+        "Places,,\nExported:,2024-01-01,\n" + CLEAN,
+        "sep=;\n" + separated(";"),
+        "Places, by size, in 2024\n" + separated(";"),
+    ],
+)
+def test_every_way_of_saving_gives_the_cells_as_typed(read, content):
+    assert read(content).to_dict("list") == CELLS
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+def test_awkward_cells_survive_any_separator(read, separator):
+    rng = np.random.default_rng(100)
+    words = ["a,b", "c;d", 'say "x"', "two\nlines", "it's", "back\\slash", "1,5", "a|b", "7", "é"]
+    for _ in range(15):
+        frame = pd.DataFrame(rng.choice(words, (12, 3)), columns=["p", "q", "r"])
+        assert read(frame.to_csv(sep=separator, index=False)).to_dict("list") == frame.to_dict(
+            "list"
+        )
+
+
+def test_rows_keep_their_numbers_in_the_file(read):
+    assert read("Title\n\na,b\nx,1\n\ny,2\n").index.tolist() == [4, 6]
+
+
+def test_an_unnamed_first_column_and_numbered_names_are_kept(read):
+    assert list(read(",0,1,2\nx,5,3,4\ny,1,9,2\n")) == ["index", "0", "1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "cause"),
+    [
+        ("", "t.csv", "empty"),
+        ("a,b\n", "t.csv", "no rows"),
+        ("a,b,a\nx,1,2\n", "t.csv", "Two columns are named 'a'"),
+        ("a,b,c\nx,1,2\ny,3\nz,4,5\n", "t.csv", "Row 3 has 2 cells"),
+        ("a,b,c\nx,1,2\ny,3,5,6\nz,4,5\n", "t.csv", "Row 3 has 4 cells"),
+        ("a,b,c\nx,1,2,9\ny,3,5,6\nz,4,5,7\n", "t.csv", "Row 2 has 4 cells"),
+        ('a,b\nx,1\n"y,2\nz,3\n', "t.csv", "Row 3 has a misplaced quotation mark"),
+        ("a,,c\nx,1,2\n", "t.csv", "Column 2 has values but no name"),
+        ("x,5.1,3.5,4.2\ny,4.9,3.0,1.4\n", "t.csv", "Row 1 holds values"),
+        (bytes(range(256)), "t.csv", "not a table"),
+        (CLEAN, "t.xlsx", "cannot be read as a workbook"),
+        (CLEAN, "t.parquet", "cannot be read as Parquet"),
+    ],
+)
+def test_what_cannot_be_read_safely_is_refused_with_its_cause(read, content, name, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(content, name)
+
+
+def test_a_workbook_with_several_sheets_needs_one_named(tmp_path):
+    book = tmp_path / "book.xlsx"
+    with pd.ExcelWriter(book) as writer:
+        pd.DataFrame({"a": [1]}).to_excel(writer, sheet_name="items", index=False)
+        pd.DataFrame({"b": [2]}).to_excel(writer, sheet_name="links", index=False, startrow=2)
+    with pytest.raises(ValueError, match=r"book\.xlsx#items"):
+        read_table(book)
+    with pytest.raises(ValueError, match="no sheet 'other'"):
+        read_table(f"{book}#other")
+    assert read_table(f"{book}#links").cells.to_dict() == {"b": {4: 2}}
+
+
+def test_a_cell_merged_downwards_holds_for_all_its_rows(tmp_path):
+    frame = pd.DataFrame({"group": ["g", "g", "h"], "id": list("pqr"), "x": [1, 2, 3]})
+    frame.set_index(["group", "id"]).to_excel(tmp_path / "book.xlsx", merge_cells=True)
+    assert read_table(tmp_path / "book.xlsx").cells.to_dict("list") == frame.to_dict("list")
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+@pytest.mark.parametrize("unit", ["rows", "columns", "cells", "bytes"])
+def test_limits_are_enforced_before_the_rows_are_parsed(tmp_path, monkeypatch, suffix, unit):
+    path = tmp_path / f"t.{suffix}"
+    writer = {"csv": "to_csv", "xlsx": "to_excel", "parquet": "to_parquet"}[suffix]
+    getattr(pd.DataFrame(np.ones((9, 6)), columns=list("abcdef")), writer)(path, index=False)
+    for limit in ["FILE_BYTES", "WORKBOOK_BYTES"] if unit == "bytes" else [unit.upper()]:
+        monkeypatch.setattr(tables, f"MAX_{limit}", 3)
+    monkeypatch.setattr(tables, "_frame_of", None)
+    with pytest.raises(ValueError, match=f"{unit}, and the limit is 3"):
+        read_table(path)
+
+
+def test_columns_are_found_in_any_letter_case_unless_that_is_ambiguous():
+    assert find_column(["Customer ID", "age"], "customer_id") == "Customer ID"
+    assert find_column(["a", "A"], "A") == "A"
+    with pytest.raises(ValueError, match="no column 'ab'"):
+        find_column(["Ab", "AB"], "ab")
+
+
+def test_written_text_cannot_run_as_a_formula():
+    cells = ["=1+1", "+x", "-x", "@x", "\t=x", "x\r=y", "-1", "a_b & 5%"]
+    stream = io.StringIO()
+    write_csv(pd.DataFrame({"=name": cells, "number": -0.5}), stream)
+    header, *rows = csv.reader(io.StringIO(stream.getvalue()))
+    assert header == ["'=name", "number"]
+    expected = ["'=1+1", "'+x", "'-x", "'@x", "'=x", "x\n=y", "-1", "a_b & 5%"]
+    assert rows == [[cell, "-0.5"] for cell in expected]
