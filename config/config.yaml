@@ -1,7 +1,7 @@
 # The quick default: every experiment, on a few seeds and on data that pip can fetch.
 # README.md explains each key. paper.yaml changes this into the full protocol.
 
-targets: [ablation, patterns, views]
+targets: [ablation, patterns, views, studies]
 
 results: results
 downloads: data/downloads
@@ -134,4 +134,12 @@ views:
       estimator: *triplets
       follows_protocol: true
       options: {similarity: ads}
-      sweep: {option: alpha, values: [1e-3, 1e-2, 0.1, 0.3, 1, 3, 10]}
+      sweep: {option: alpha, values: [1e-3, 1e-2, 0.1, 0.3, 1, 3]}
+
+# Your own tables: one entry for each, with the options of `um2l fit`.
+studies:
+  example:
+    packaged: true
+    items: data/examples/customers.csv
+    id: customer
+    pairs: data/examples/pairs.csv

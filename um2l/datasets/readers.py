@@ -26,10 +26,16 @@ def read_labelled(
 ) -> Data:
     """Stack the files' rows as features `X` (NaN where missing) and classes `y` from 0."""
     table = pd.concat([_read_cells(file, separator) for file in files])
-    y, classes = pd.factorize(table.iloc[:, label].str.strip(), sort=True)
     features = table.drop(columns=table.columns[[label, *drop]])
     X = features.replace(codes or {}).to_numpy(dtype=float)
-    return {"X": X, "y": y, "classes": list(classes)}
+    return {"X": X, **_classes(table.iloc[:, label])}
+
+
+def read_texts(files: Sequence[Path]) -> Data:
+    """`texts` and classes `y`, from Orange's format: three header lines, then class, tab, text."""
+    lines = [line for file in files for line in file.read_text("utf-8").splitlines()[3:] if line]
+    labels, texts = zip(*(line.split("\t", 1) for line in lines), strict=True)
+    return {"texts": list(texts), **_classes(pd.Series(labels))}
 
 
 def read_view_files(files: Sequence[Path]) -> Data:
@@ -61,11 +67,17 @@ def read_colour_shape(files: Sequence[Path]) -> Data:
 
 READERS: dict[str, Callable[..., Data]] = {
     "labelled": read_labelled,
+    "texts": read_texts,
     "view_files": read_view_files,
     "view_columns": read_view_columns,
     "view_cells": read_view_cells,
     "colour_shape": read_colour_shape,
 }
+
+
+def _classes(labels: pd.Series) -> Data:
+    y, classes = pd.factorize(labels.str.strip(), sort=True)
+    return {"y": y, "classes": list(classes)}
 
 
 def _views(views: Sequence[Any]) -> Data:

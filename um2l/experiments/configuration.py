@@ -11,7 +11,9 @@ from jsonschema.exceptions import best_match
 
 Settings = dict[str, Any]
 
-_TEXT_KEYS = {"results", "downloads", "data_mirror", "label", "title", "sha256", "studies"}
+# Paths and names, which stay text even when they look like numbers.
+_TEXT_KEYS = {"results", "downloads", "data_mirror", "label", "title", "sha256"}
+_TEXT_KEYS |= {"items", "pairs", "triplets", "id", "ignore", "categories"}
 _WORDS = {"true": True, "false": False, "null": None}
 
 

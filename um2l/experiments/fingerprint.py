@@ -26,6 +26,12 @@ def fingerprint(names: Iterable[str], package: Path = PACKAGE) -> str:
     return hashlib.sha256(repr(sorted(digests.items())).encode()).hexdigest()[:16]
 
 
+def fingerprint_templates(folder: Path) -> str:
+    """Hash the pages, styles and scripts in `folder`, which no import names."""
+    files = sorted(path for path in folder.iterdir() if path.suffix in (".html", ".css", ".js"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
+
+
 @cache
 def _sources(package: Path) -> dict[str, Path]:
     sources = {}

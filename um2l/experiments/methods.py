@@ -2,12 +2,16 @@
 
 import inspect
 import pkgutil
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from um2l.files.hdf5 import read_tree
 
 
 @dataclass(frozen=True)
@@ -37,9 +41,10 @@ def cpu_seconds(function: Callable[..., Any], *arguments: Any) -> float:
 def learned_by(estimator: Any) -> dict[str, Any]:
     """What a fitted estimator learned, as a tree for HDF5. The case already holds the items."""
     if hasattr(estimator, "save"):
-        from um2l.estimators.persistence import model_to_tree
-
-        return model_to_tree(estimator, include_items=False)
+        # Not by importing the estimators, or an edit to a solver would refit every rival too.
+        with tempfile.TemporaryDirectory() as folder:
+            estimator.save(Path(folder, "model.h5"), include_items=False)
+            return read_tree(Path(folder, "model.h5"))
     return {
         name: value
         for name, value in vars(estimator).items()

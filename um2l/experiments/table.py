@@ -1,5 +1,6 @@
 """A table of means and deviations, and its CSV, Markdown and LaTeX forms."""
 
+import io
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,6 +8,8 @@ from typing import Literal
 
 import pandas as pd
 from tabulate import LATEX_ESCAPE_RULES, tabulate
+
+from um2l.files.tables import write_csv
 
 _LATEX_ESCAPES = str.maketrans({**LATEX_ESCAPE_RULES, "|": r"\textbar{}", "[": "{[}", "*": "{*}"})
 
@@ -22,10 +25,11 @@ class Table:
     digits: int = 3
 
     def to_csv(self) -> str:
-        """Unrounded numbers: the means, then their deviations."""
+        """The means, then their deviations, to six figures."""
         cells = pd.concat([self.means, self.deviations.add_suffix(" (sd)")], axis=1)
-        cells = cells.rename(index=_spreadsheet_text, columns=_spreadsheet_text)
-        return cells.to_csv(lineterminator="\n")
+        text = io.StringIO()
+        write_csv(cells.reset_index(), text)
+        return text.getvalue()
 
     def to_markdown(self) -> str:
         body = self._body("pipe", _markdown_text, " ± ", "**{}**")
@@ -52,10 +56,6 @@ class Table:
             rows.append(row)
         headers = [escape(str(name)) for name in [*means.index.names, *means.columns]]
         return tabulate(rows, headers, tablefmt=style, disable_numparse=True)
-
-
-def _spreadsheet_text(text: str) -> str:
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _markdown_text(text: str) -> str:

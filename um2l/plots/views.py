@@ -43,7 +43,7 @@ def plot_views(grid: Mapping[str, Mapping[str, list[View]]], title: str) -> Figu
         for number, marker in enumerate(_SHAPES, start=1)
     ]
     figure.legend(handles=keys, loc="outside lower center", ncols=len(keys))
-    figure.suptitle(title)
+    figure.suptitle(f"{title}, each to its own scale")
     return figure
 
 

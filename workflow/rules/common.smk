@@ -12,7 +12,8 @@ if (SOURCE / "um2l").is_dir():
     sys.path.insert(0, str(SOURCE))
 
 from um2l.experiments import configuration
-from um2l.experiments.fingerprint import fingerprint
+from um2l.experiments.fingerprint import PACKAGE, fingerprint, fingerprint_templates
+from um2l.files.tables import split_sheet
 
 try:
     schema = yaml.safe_load((SOURCE / "workflow/schemas/config.yaml").read_bytes())
@@ -24,6 +25,8 @@ RESULTS = Path(config["results"]).expanduser()
 DOWNLOADS = Path(config["downloads"]).expanduser()
 CATALOGUE = config["catalogue"]
 SOURCES = {file["path"]: file for entry in CATALOGUE.values() for file in entry.get("files", [])}
+STUDIES = {name: study for name, study in config["studies"].items() if study}
+STUDY_FILES = ("items", "pairs", "triplets")
 ENVIRONMENT = SOURCE / "environment.yml"
 RUN_STEP = "{params.job:q} --log {log:q} --step {params.step:q}"
 
@@ -188,6 +191,24 @@ def runs_of(wildcards, n_blocks=None):
 def published_if_any(wildcards):
     path = SOURCE / "data" / "published" / f"{wildcards.experiment}.csv"
     return str(path) if path.exists() else []
+
+
+def study_of(wildcards):
+    """The study's settings. The files of a packaged one lie beside the Snakefile."""
+    study = dict(known(wildcards.name, STUDIES, "study"))
+    folder = SOURCE if study.pop("packaged", False) else Path()
+    for key in study.keys() & STUDY_FILES:
+        study[key] = str(folder / Path(study[key]).expanduser())
+    return study
+
+
+def study_files(wildcards):
+    study = study_of(wildcards)
+    return [split_sheet(study[key])[0] for key in STUDY_FILES if key in study]
+
+
+def study_step(wildcards):
+    return step("um2l.experiments.stages.study", settings=study_of(wildcards))
 
 
 def tables(experiment):

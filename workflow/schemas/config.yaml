@@ -6,9 +6,9 @@ properties:
   targets:
     type: array
     minItems: 1
-    items: {enum: [ablation, patterns, views]}
-  results: {$ref: "#/$defs/folder"}
-  downloads: {$ref: "#/$defs/folder"}
+    items: {enum: [ablation, patterns, views, studies]}
+  results: {$ref: "#/$defs/path"}
+  downloads: {$ref: "#/$defs/path"}
   data_mirror: {type: [string, "null"]}
   first_seed: {type: integer, minimum: 0}
   seeds_per_job: {$ref: "#/$defs/count"}
@@ -46,6 +46,29 @@ properties:
         properties:
           triplets_per_item: {$ref: "#/$defs/count"}
 
+  studies:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: [object, "null"]
+      additionalProperties: false
+      required: [items]
+      properties:
+        packaged: {type: boolean}
+        items: {$ref: "#/$defs/path"}
+        pairs: {$ref: "#/$defs/path"}
+        triplets: {$ref: "#/$defs/path"}
+        id: {type: string}
+        label: {type: string}
+        ignore: {type: array, items: {type: string}}
+        categories: {type: array, items: {type: string}}
+        label_separator: {type: string}
+        decimal: {type: string}
+        dates: {type: string}
+        folds: {type: integer, minimum: 0}
+        seed: {type: integer, minimum: 0}
+        model: {type: object}
+
   wheels:
     type: object
     additionalProperties:
@@ -66,7 +89,7 @@ $defs:
   name: {type: string, pattern: '^\w+$'}
   names: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/name"}}
   dotted_name: {type: string, pattern: '^\w+(\.\w+)+$'}
-  folder: {type: string, pattern: '^[^{}]+$'}
+  path: {type: string, pattern: '^[^{}]+$'}
   sha256: {type: string, pattern: '^[0-9a-f]{64}$'}
 
   experiment:
@@ -116,7 +139,7 @@ $defs:
       stand_in_for: {type: string}
       published_as: {$ref: "#/$defs/name"}
       files: {type: array, minItems: 1, items: {$ref: "#/$defs/file"}}
-      reader: {enum: [labelled, view_files, view_columns, view_cells, colour_shape]}
+      reader: {enum: [labelled, texts, view_files, view_columns, view_cells, colour_shape]}
       options: {type: object}
       same_draws_as: {$ref: "#/$defs/name"}
       cases: {type: object}

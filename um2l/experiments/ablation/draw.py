@@ -5,8 +5,9 @@ import numpy as np
 from um2l.experiments.records import Case, Tree
 
 
-def draw(data: Tree, rng: np.random.Generator, test_share: float) -> Case:
-    X, y = data["X"], data["y"]
+def draw(data: Tree | tuple, rng: np.random.Generator, test_share: float) -> Case:
+    """`data` is a prepared data set, or (X, y) from a generator such as scikit-learn's."""
+    X, y = data if isinstance(data, tuple) else (data["X"], data["y"])
     order = rng.permutation(len(y))
     tested = np.zeros(len(y), dtype=bool)
     for label in np.unique(y):

@@ -1,0 +1,92 @@
+import functools
+import hashlib
+import threading
+import zipfile
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from um2l.datasets.checksums import DataError, checksum
+from um2l.datasets.download import fetch
+
+CONTENT = b"1,2,a\n"
+FILE = {"path": "toy/toy.csv", "sha256": hashlib.sha256(CONTENT).hexdigest()}
+
+
+@pytest.fixture
+def get(tmp_path):
+    def get(source, mirror=None):
+        target = tmp_path / "downloads/toy.csv"
+        target.parent.mkdir(exist_ok=True)
+        try:
+            fetch(FILE | source, target, tmp_path / "wheels", mirror)
+        except DataError:
+            assert not list(target.parent.iterdir())
+            raise
+        return target.read_bytes()
+
+    return get
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    """The address of a server on loopback."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    (tmp_path / "good.csv").write_bytes(CONTENT)
+    (tmp_path / "bad.csv").write_bytes(b"<html>")
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.fixture
+def wheel(tmp_path, monkeypatch):
+    """A wheel in a folder that is pip's only index."""
+    path = tmp_path / "toy_data-1.0-py3-none-any.whl"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("toy_data/toy.csv", CONTENT)
+        info = "toy_data-1.0.dist-info"
+        archive.writestr(f"{info}/METADATA", "Metadata-Version: 2.1\nName: toy-data\nVersion: 1.0")
+        archive.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nTag: py3-none-any")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", tmp_path.as_uri())
+    return {"requirement": "toy-data==1.0", "sha256": checksum(path)}
+
+
+def test_an_address_is_downloaded(get, server):
+    assert get({"url": f"{server}/good.csv"}) == CONTENT
+
+
+@pytest.mark.parametrize(("name", "cause"), [("bad.csv", "checksum"), ("gone.csv", "404")])
+def test_a_failure_names_the_file_its_address_and_where_to_put_it(get, server, name, cause):
+    with pytest.raises(DataError) as failure:
+        get({"url": f"{server}/{name}"})
+    for part in (cause, "toy/toy.csv", f"{server}/{name}", "downloads/toy.csv"):
+        assert part in str(failure.value)
+
+
+def test_the_mirror_comes_first_and_a_wrong_copy_there_is_not_passed_over(get, server, tmp_path):
+    mirror = tmp_path / "mirror"
+    (mirror / "toy").mkdir(parents=True)
+    (mirror / FILE["path"]).write_bytes(b"edited")
+    with pytest.raises(DataError, match=r"mirror/toy/toy\.csv has the checksum"):
+        get({"url": f"{server}/good.csv"}, mirror)
+    (mirror / FILE["path"]).write_bytes(CONTENT)
+    assert get({"url": f"{server}/gone.csv"}, mirror) == CONTENT
+
+
+def test_a_mistyped_mirror_is_refused(get, server, tmp_path):
+    with pytest.raises(DataError, match="miror is not a folder"):
+        get({"url": f"{server}/good.csv"}, tmp_path / "miror")
+
+
+def test_a_wheel_is_checked_and_downloaded_once(get, wheel, tmp_path):
+    member = {"member": "toy_data/toy.csv"}
+    with pytest.raises(DataError, match=r"any\.whl has the checksum"):
+        get(member | {"wheel": wheel | {"sha256": "0" * 64}})
+    with pytest.raises(DataError, match="no such member"):
+        get({"member": "other.csv", "wheel": wheel})
+    next(tmp_path.glob("*.whl")).unlink()
+    assert get(member | {"wheel": wheel}) == CONTENT

@@ -1,0 +1,25 @@
+import os
+import subprocess
+import sys
+import zipfile
+
+from hatchling.builders.wheel import WheelBuilder
+
+
+def test_the_wheel_runs_the_workflow_with_its_own_code(checkout, tmp_path):
+    (wheel,) = WheelBuilder(str(checkout)).build(directory=str(tmp_path), versions=["standard"])
+    site = tmp_path / "site packages"
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(site)
+    packaged = site / "um2l/_workflow"
+    assert (packaged / "data/published/ablation.csv").exists()
+    assert (site / "um2l/report/page.html").exists()
+
+    run = [sys.executable, "-m", "um2l", "run"]
+    here = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}, "timeout": 300}
+    plan = subprocess.run([*run, "--dry-run"], capture_output=True, text=True, **here)
+    assert plan.returncode == 0, plan.stdout + plan.stderr
+    assert str(packaged / "data/examples/customers.csv") in plan.stdout
+    cases = "results/views/cases/colour_shape/seeds_100-100.h5"
+    subprocess.run([*run, cases], check=True, **here)
+    assert (tmp_path / cases).exists()

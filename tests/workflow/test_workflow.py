@@ -1,0 +1,154 @@
+"""The real workflow, in a folder outside the checkout whose path has spaces."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import pandas as pd
+import pytest
+
+from um2l.datasets.checksums import checksum
+from um2l.estimators.persistence import load_model, model_from_tree
+from um2l.experiments.records import read_record
+
+SUMMARIES = {"score/ablation", "table/ablation/error"}
+
+
+def scores(project, experiment="ablation"):
+    table = pd.read_csv(project.results / experiment / "scores.csv")
+    timeless = table[table["measure"] != "fit_seconds"]
+    return timeless.set_index(["dataset", "method", "measure", "seed"])["value"]
+
+
+def test_every_target_finds_its_planted_truth(finished):
+    assert scores(finished)["blobs"].max() < 0.2
+    patterns = scores(finished, "patterns")["two_reasons"]
+    assert patterns["all_features", "ber", 100] == pytest.approx(5 / 16)  # 3 of 8 are true
+    assert patterns["annealed", "ber", 100] < 0.1
+    views = scores(finished, "views")["colour_shape"]
+    assert views["ads", "psnmi", 100] > 0.8
+    assert views["ads_by_alpha@0.01", "view_count", 100] == 2
+    assert load_model(finished.results / "studies/example/model.h5").n_metrics_ == 2
+
+
+def test_the_run_ends_by_naming_what_to_look_at(finished):
+    named = finished.output.partition("Results:")[2]
+    for path in [
+        "ablation/tables/error.md",
+        "patterns/figures/features_by_method.png",
+        "views/figures/alpha_sweep.png",
+        "studies/example/report.html",
+    ]:
+        assert f"my results/{path}" in named
+        assert (finished.results / path).stat().st_size > 100
+
+
+def test_tables_name_the_solver_the_stand_in_and_the_published_number(finished):
+    error = (finished.results / "ablation/tables/error.tex").read_text()
+    assert "annealed" in error
+    assert r"Blobs \& noise" in error
+    psnmi = pd.read_csv(finished.results / "views/tables/psnmi.csv", index_col=[0, 1])
+    assert psnmi.loc[("Generated (stand-in for Objects)", "published"), "ADS"] == 1
+
+
+def test_a_run_holds_its_model_and_how_it_was_made(finished):
+    run = read_record(finished.results / "ablation/runs/toy/triplet_ads/seeds_100-101.h5")
+    cases = finished.results / "ablation/cases/toy/seeds_100-101.h5"
+    assert [file["sha256"] for file in run["provenance"]["inputs"]] == [checksum(cases)]
+    assert run["provenance"]["settings"]["seeds"] == [100, 101]
+    assert "numba" in run["provenance"]["versions"]
+    model = model_from_tree(run["methods"]["triplet_ads"]["101"]["model"])
+    assert (model.n_metrics, model.voting, model.random_state) == (3, "pooled", 101)
+
+
+def test_nothing_reruns_for_threads_or_for_the_mirror(finished):
+    assert finished.pending("--cores", "2", threads_per_fit=2, data_mirror=None) == set()
+
+
+def test_a_variant_s_setting_reruns_that_variant(finished):
+    change = {"methods": {"triplet_ads": {"options": {"alpha": "1e-3"}}}}
+    fits = {f"fit/ablation/{name}/triplet_ads/seeds_100-101" for name in ("blobs", "toy")}
+    assert finished.pending(ablation=change) == fits | SUMMARIES
+
+
+def test_a_data_set_s_setting_reruns_that_data_set(finished):
+    fits = {f"fit/ablation/toy/{name}/seeds_100-101" for name in ("triplet_ads", "euclidean")}
+    expected = {"prepare/toy", "draw/ablation/toy/seeds_100-101"} | fits | SUMMARIES
+    changes = {"toy": {"options": {"drop": [0]}}, "blobs": {"title": "Renamed"}}
+    assert finished.pending(catalogue=changes) == expected
+
+
+def test_more_seeds_compute_only_the_new_blocks(finished):
+    pending = finished.pending(seeds_per_job=2, ablation={"seeds": 4}) - SUMMARIES
+    assert len(pending) == 6
+    assert all(job.endswith("seeds_102-103") for job in pending)
+
+
+def test_one_data_set_variant_and_seed_can_be_asked_for(finished):
+    pending = finished.pending("my results/ablation/runs/toy/pair_ovs/seeds_7-7.h5")
+    assert pending == {"draw/ablation/toy/seeds_7-7", "fit/ablation/toy/pair_ovs/seeds_7-7"}
+
+
+def test_edits_to_code_rerun_what_can_reach_it(finished, checkout, tmp_path):
+    for folder in ("um2l", "config", "workflow"):
+        without_caches = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(checkout / folder, tmp_path / folder, ignore=without_caches)
+    for file in ("Snakefile", "environment.yml"):
+        shutil.copy(checkout / file, tmp_path)
+    targets = ["ablation/scores.csv", "patterns/figures/features_by_method.png"]
+
+    def pending_after(edits):
+        for module, line in edits.items():
+            with (tmp_path / "um2l" / module).open("a") as file:
+                file.write(f"{line}\n")
+        return finished.pending(*(f"my results/{path}" for path in targets), source=tmp_path)
+
+    cheap = {"figure/patterns/features_by_method", "score/ablation"}
+    edits = {
+        "solvers/annealed.py": "# A comment.",
+        "plots/feature_sets.py": "EDITED = True",
+        "experiments/ablation/score.py": "EDITED = True",
+    }
+    assert pending_after(edits) == cheap
+    assert pending_after({"solvers/annealed.py": "EDITED = True"}) == cheap | {
+        "fit/ablation/blobs/triplet_ads/seeds_100-101",
+        "fit/ablation/toy/triplet_ads/seeds_100-101",
+        "fit/patterns/two_reasons/annealed/seeds_100-100",
+        "score/patterns",
+    }
+
+
+def test_other_blocks_more_cores_and_a_kill_give_the_same_scores(finished, project):
+    arguments = ["my results/ablation/scores.csv", "--cores", "2", "--rerun-incomplete"]
+    changes = {"seeds_per_job": 1, "ablation": {"datasets": ["toy"]}}
+    with subprocess.Popen(
+        project.command(*arguments, **changes),
+        cwd=project.folder,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as snakemake:
+        while snakemake.poll() is None and not any(project.results.glob("*/runs/*/*/seeds*")):
+            time.sleep(0.02)
+        os.killpg(snakemake.pid, signal.SIGKILL)
+    assert not (project.results / "ablation/scores.csv").exists()
+    project.run("--unlock")
+    project.run(*arguments, **changes)
+    pd.testing.assert_series_equal(
+        scores(project)["toy"], scores(finished)["toy"], check_exact=True
+    )
+
+
+def test_a_mistyped_key_stops_the_run_by_name(project):
+    output = project.run(succeeds=False, ablation={"seed": 3})
+    assert "Unknown key in ablation: 'seed'. Did you mean 'seeds'?" in output
+    assert "Traceback" not in output
+
+
+def test_a_wrong_checksum_stops_the_run_by_name(project):
+    project.mirrored.write_text("1,2,3\n")
+    output = project.run("my results/datasets/toy.h5", succeeds=False)
+    assert "my mirror/toy/toy.csv has the checksum" in output
+    assert not list((project.folder / "data/downloads/toy").glob("*"))
