@@ -12,7 +12,7 @@ from um2l.model.metrics import Diagonal, Factored
 
 DIAGONAL = 0
 
-_FIRST_ALPHAS = (1e-3, 3e-4)
+_FIRST_ALPHAS = (1e-3, 3e-4, 1e-4, 3e-5)
 _FIRST_RANK = 4
 _WORTH_ANOTHER_REPAIR = 0.98
 _CUTS = (1e-4, 0.003, 0.01, 0.03, 0.1, 0.2)
@@ -38,10 +38,11 @@ class Search:
     def run(self, n_components: int, n_init: int) -> Fit:
         diagonals = self._diagonal_starts(n_components, n_init)
         ranks = [rank for rank in self.ranks if rank != DIAGONAL]
-        finalists = [self._develop(diagonals, DIAGONAL)] if DIAGONAL in self.ranks else []
+        diagonal = self._develop(diagonals, DIAGONAL)
+        finalists = [diagonal] if DIAGONAL in self.ranks else []
         if ranks:
             first_rank = min(ranks, key=lambda rank: abs(rank - _FIRST_RANK))
-            fit = self._develop(diagonals, first_rank)
+            fit = self._develop([diagonal, diagonal, *diagonals[:-2]], first_rank)
             finalists += [fit] + [
                 self._tune_alpha(self._fit(self._resized(fit.model, rank), fit.alpha))
                 for rank in ranks
@@ -61,8 +62,10 @@ class Search:
     def _raised(self, diagonals: list[Fit], rank: int) -> list[Fit]:
         if rank == DIAGONAL:
             return diagonals
-        alpha = self._first_alphas[0]
-        return [self._fit(self._factored(fit.model, rank), alpha) for fit in diagonals]
+        return [
+            self._fit(self._factored(fit.model, rank, room), self._first_alphas[0])
+            for fit, room in zip(diagonals, cycle((0.02, 0.0)))
+        ]
 
     def _develop(self, diagonals: list[Fit], rank: int) -> Fit:
         starts = self._raised(diagonals, rank)
@@ -145,10 +148,12 @@ class Search:
         weights *= 2 / weights.sum(axis=1, keepdims=True)
         return Components(Diagonal.from_weights(weights), np.zeros(count), np.full(count, -2.0))
 
-    def _factored(self, diagonal: Components, rank: int) -> Components:
-        """Random rows of the same expected diagonal, with a little room for dropped features."""
+    def _factored(self, diagonal: Components, rank: int, room: float) -> Components:
+        """Random rows of about the same diagonal. With no `room`, light features are left out,
+        which keeps a metric from memorising; with some, a missed feature can come back."""
         weights = diagonal.metrics.diagonals
-        weights = weights + 0.02 * weights.mean(axis=1, keepdims=True)
+        weights = weights * (weights > 0.03 * weights.max(axis=1, keepdims=True))
+        weights += room * weights.mean(axis=1, keepdims=True)
         rows = self.rng.normal(size=(len(weights), rank, weights.shape[1]))
         return replace(diagonal, metrics=Factored(rows * np.sqrt(weights / rank)[:, None, :]))
 
