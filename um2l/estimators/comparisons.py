@@ -8,16 +8,17 @@ from sklearn.base import TransformerMixin
 
 from um2l.estimators.base import warn_if_cut_short
 from um2l.estimators.items import as_constraint_array, distinct_items, locate
-from um2l.estimators.queries import MultiMetric
 from um2l.estimators.settings import Settings
-from um2l.estimators.tuning.reasons import AUTOMATIC_RANK, Outcome, find_reasons
+from um2l.estimators.streaming import LearnsInBatches
+from um2l.estimators.tuning.plans import AUTOMATIC_RANK
+from um2l.estimators.tuning.reasons import Outcome, find_reasons
 from um2l.estimators.tuning.restarts import solve
 from um2l.model.arrays import Array
 from um2l.model.judgements import Judgements
 from um2l.model.objective import Objective
 
 
-class LearnsFromComparisons(TransformerMixin, MultiMetric):
+class LearnsFromComparisons(TransformerMixin, LearnsInBatches):
     def __init__(
         self,
         items: Any = None,
@@ -70,6 +71,11 @@ class LearnsFromComparisons(TransformerMixin, MultiMetric):
             )
         ids = table.index if isinstance(table, pd.DataFrame) else None
         return table, locate(named, ids, np.shape(table)[0])
+
+    def _batch_table(self, constraints: Any, width: int, items: Any) -> tuple[Any, Array]:
+        """As `_training_table`, but once fitted, the items come encoded as the first were."""
+        read = self._resolve if self.__sklearn_is_fitted__() else self._training_table
+        return read(constraints, width, items)
 
     def _learn(self, table: Any, judgements: Judgements, settings: Settings) -> Outcome:
         """Fit and keep the metrics. Items that no judgement names have no say, even in scaling."""

@@ -69,7 +69,7 @@ class Geometry:
         used, local = np.unique(pairs, return_inverse=True)
         placed = self.place(encoded if len(used) == encoded.shape[0] else encoded[used])
         first, second = local.reshape(-1, 2).T
-        graph = PairGraph(placed.features, local.reshape(-1, 2), reused=False)
+        graph = PairGraph(placed.features, local.reshape(-1, 2))
         distances = self.metrics.squared_distances(graph)
         if placed.blanks is not None:
             distances += (placed.spreads[first] + placed.spreads[second]) * (first != second)[

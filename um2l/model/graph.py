@@ -21,7 +21,7 @@ class PairGraph:
         self.pairs = np.ascontiguousarray(pairs, np.uint32)
         self.dtype = features.dtype
         self._reused = reused
-        self._squared: dict[int, Features] = {}
+        self._squared: dict[tuple[int, int], Features] = {}
 
     @cached_property
     def _row_blocks(self) -> list[tuple[slice, Features]]:
@@ -64,8 +64,9 @@ class PairGraph:
 
     def squared_differences(self, span: slice) -> Features:
         """(x_i - x_j)^2 for a block of pairs; kept for the next call while memory allows."""
-        if span.start in self._squared:
-            return self._squared[span.start]
+        key = (span.start, span.stop)
+        if key in self._squared:
+            return self._squared[key]
         first, second = self.pairs[span].T
         squared = self.features[first]
         squared -= self.features[second]
@@ -73,5 +74,5 @@ class PairGraph:
         # `size` counts stored values, so it serves sparse features too.
         bytes_per_pair = self.dtype.itemsize * squared.size / max(1, len(first))
         if self._reused and bytes_per_pair * len(self.pairs) <= _MOST_CACHED_BYTES:
-            self._squared[span.start] = squared
+            self._squared[key] = squared
         return squared

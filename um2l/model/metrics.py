@@ -55,7 +55,8 @@ class Metrics(ABC):
     def squared_distances(self, graph: PairGraph) -> Array:
         """(p, K), for all of the graph's pairs."""
         blocks = spans(len(graph.pairs), PAIRS_PER_BLOCK)
-        return np.vstack(in_parallel(self.measure(graph).distances, blocks))
+        once = PairGraph(graph.features, graph.pairs, reused=False)
+        return np.vstack(in_parallel(self.measure(once).distances, blocks))
 
     @abstractmethod
     def measure(self, graph: PairGraph) -> Measurement: ...

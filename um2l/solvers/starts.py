@@ -1,5 +1,7 @@
 """Metrics to start from."""
 
+from typing import TypeVar
+
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
@@ -8,6 +10,8 @@ from um2l.model.graph import PairGraph
 from um2l.model.metrics import Diagonal, Factored, Metrics
 from um2l.model.objective import Objective
 from um2l.solvers.base import Solution
+
+Form = TypeVar("Form", bound=Metrics)
 
 #: The mean squared distance between two items at the start, in margins.
 TYPICAL_DISTANCE = 9.0
@@ -22,7 +26,7 @@ def euclidean(features: Features, n_metrics: int = 1) -> Diagonal:
     return Diagonal.from_weights(np.full((n_metrics, features.shape[1]), weight))
 
 
-def revived(metrics: Diagonal, share: float = 0.05) -> Diagonal:
+def revived(metrics: Metrics, share: float = 0.05) -> Diagonal:
     """Give every feature a little weight, since a weight at zero has no gradient."""
     weights = metrics.diagonals
     return Diagonal.from_weights(weights + share * weights.mean(axis=1, keepdims=True))
@@ -45,12 +49,10 @@ def as_factors(
     return Factored(factors * roots)
 
 
-def jittered(metrics: Metrics, amount: float, rng: np.random.Generator) -> Metrics:
+def jittered(metrics: Form, amount: float, rng: np.random.Generator) -> Form:
     """Add noise in proportion to each feature's weight, so that equal metrics can part."""
     parameters = metrics.parameters
-    size = np.sqrt(
-        revived(Diagonal.from_weights(metrics.diagonals)).diagonals / parameters.shape[1]
-    )
+    size = np.sqrt(revived(metrics).diagonals / parameters.shape[1])
     return type(metrics)(
         parameters + amount * size[:, None] * rng.standard_normal(parameters.shape)
     )

@@ -105,7 +105,7 @@ class LabelledRows:
                 objective = self.objective(weights, recipe.n_targets, recipe.strength / 2)
                 fitted = self._round(objective, starts.with_threshold(objective, weights))
                 if not has_collapsed(fitted):
-                    weights = starts.revived(Diagonal(fitted.parameters))
+                    weights = starts.revived(fitted)
             self._weightings[key] = weights
         return self._weightings[key]
 

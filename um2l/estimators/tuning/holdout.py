@@ -44,7 +44,7 @@ class Holdout:
     def distances(self, metrics: Metrics) -> Array:
         """Squared, for the test pairs; for triplets, the close pairs and then the far ones."""
         used, pairs = self.judgements.take(self.test).as_pairs().renumbered()
-        graph = PairGraph(self.features[used], pairs.rows, reused=False)
+        graph = PairGraph(self.features[used], pairs.rows)
         return metrics.squared_distances(graph).min(axis=1)
 
     def losses(self, metrics: Metrics) -> Array:

@@ -45,18 +45,19 @@ class Findings:
         used, pairs = _sample(judgements.as_pairs(), rng).renumbered()
         columns = _screened(features[used], variances, pairs)
         scale = float(1 / np.sqrt(variances.max()))
-        points = np.ascontiguousarray(dense(features[used][:, columns]) * scale, np.float32)
-        # Weights say which pairs matter more, not that there are more of them.
-        weights = pairs.weights * pairs.weights.sum() / (pairs.weights @ pairs.weights)
-        evidence = Evidence(
-            PairGraph(points, pairs.rows),
-            int(np.sum(pairs.links)),
-            weights.astype(np.float32),
-            np.zeros(len(pairs), np.float32),
-            np.unique(sources[columns], return_inverse=True)[1],
-        )
+        groups = np.unique(sources[columns], return_inverse=True)[1]
+        evidence = _evidence(features[used][:, columns] * scale, pairs, groups)
         search = Pursuit(evidence, len(np.unique(sources)), budget, rng)
         return cls(search, search.run(0 if diagonal else _LOW_RANK), columns, scale, len(sources))
+
+    def extended(self, features: Features, judgements: Judgements) -> "Findings":
+        """Go on searching, with more judgements to go by."""
+        used, pairs = _sample(judgements.as_pairs(), self.search.rng).renumbered()
+        points = features[used][:, self.columns] * self.scale
+        search = replace(
+            self.search, evidence=_evidence(points, pairs, self.search.evidence.sources)
+        )
+        return replace(self, search=search, reasons=search.continued(self.reasons))
 
     def __len__(self) -> int:
         return len(self.reasons)
@@ -93,13 +94,23 @@ class Findings:
         points = np.ascontiguousarray(
             dense(features[:, self.columns[used]]) * self.scale, np.float32
         )
-        graph = PairGraph(points, pairs.rows, reused=False)
+        graph = PairGraph(points, pairs.rows)
         parts = replace(reasons, parameters=reasons.parameters[..., used]).parts
         exponents = reasons.biases - sum(part.squared_distances(graph) for part in parts)
         odds = np.exp(exponents.clip(-50, 50)).sum(axis=1)
         stray = np.exp(max(reasons.leak, -50))
         trust = np.where(pairs.links, odds / (odds + stray), 1 / (1 + expit(reasons.miss) * odds))
         return trust.reshape(-1, len(judgements)).prod(axis=0).clip(1e-6)
+
+
+def _evidence(points: Features, pairs: Judgements, groups: Array) -> Evidence:
+    # Weights say which pairs matter more, not that there are more of them.
+    weights = pairs.weights * pairs.weights.sum() / (pairs.weights @ pairs.weights)
+    graph = PairGraph(np.ascontiguousarray(dense(points), np.float32), pairs.rows)
+    nothing_settled = np.zeros(len(pairs), np.float32)
+    return Evidence(
+        graph, int(np.sum(pairs.links)), weights.astype(np.float32), nothing_settled, groups
+    )
 
 
 def _sample(pairs: Judgements, rng: np.random.Generator) -> Judgements:

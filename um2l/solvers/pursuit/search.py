@@ -34,14 +34,14 @@ class Pursuit:
         """The reasons that earn their keep. They have a low-rank part only if that does too."""
         weightings = self._round(self._nothing(0), sharp=True)
         if not rank:
-            return self._continued(weightings)
+            return self.continued(weightings)
         combinations = self._better(
             self._round(self._nothing(rank), sharp=False),
             self._settled(self._widened(weightings, rank)),
         )
         if self._better(combinations, weightings) is combinations:
-            return self._continued(combinations)
-        return self._better(self._continued(weightings), self._continued(combinations))
+            return self.continued(combinations)
+        return self._better(self.continued(weightings), self.continued(combinations))
 
     def resized(self, reasons: Reasons, count: int) -> Reasons:
         """The best `count` of these reasons; if they are fewer, also any that nearly qualify."""
@@ -67,7 +67,8 @@ class Pursuit:
     def _better(self, holder: Reasons, challenger: Reasons) -> Reasons:
         return min(holder, challenger, key=self.simplifier(holder, challenger).score)
 
-    def _continued(self, best: Reasons) -> Reasons:
+    def continued(self, best: Reasons) -> Reasons:
+        """Rounds from `best` on, until a soft one and a sharp one in a row find nothing new."""
         failures = 0
         for _ in range(_MOST_ROUNDS):
             if failures >= _PATIENCE or self.budget.out_of_time:
@@ -78,7 +79,7 @@ class Pursuit:
             is_new = np.count_nonzero(found.weights) != np.count_nonzero(best.weights)
             failures = 0 if is_new and gain > judge.prices(found).min() else failures + 1
             best = found if gain > 0 else best
-        return best
+        return self.simplifier(best).separated(best)
 
     def _unexplained(self, known: Reasons) -> Evidence | None:
         settled = self.evidence.odds(known).sum(axis=1)

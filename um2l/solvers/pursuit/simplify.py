@@ -15,6 +15,7 @@ _FALSE_ALARMS = 0.02
 _MOST_COLUMNS = 48
 _GENTLE = 0.03
 _SIMILAR = 0.3
+_FEWEST_MATCHES = 5
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,43 @@ class Simplifier:
                 break
             reasons = reasons.without(int(profits.argmin()))
         return reasons
+
+    def separated(self, reasons: Reasons) -> Reasons:
+        """Give a column a reason of its own where a match in it is enough for a link.
+
+        One metric can say "same school or same employer", as at most one mismatch in the two.
+        That predicts as well as two metrics, but cannot name the reason.
+        """
+        sources, k = self.evidence.sources, 0
+        while k < len(reasons) and not self.budget.out_of_time:
+            used = reasons.weights[k] > 0
+            for column in self._sufficient_columns(reasons, k):
+                own = sources == column
+                parts = reasons.select([k, k]).masked(np.array([own, used & ~own]))
+                apart = reasons.without(k).joined(replace(parts, biases=parts.biases / 2))
+                apart = self.refit(self.without_idle_columns(self.refit(self.refit(apart))))
+                allowed = self.score(reasons) + 2 * self.prices(reasons).min()
+                if len(apart) > len(reasons) and self.score(apart) < allowed:
+                    reasons = apart
+                    break
+            else:
+                k += 1
+        return reasons
+
+    def _sufficient_columns(self, reasons: Reasons, k: int) -> list[int]:
+        """Of a reason's several columns, those in which nearly all matches are links to it."""
+        evidence = self.evidence
+        columns = np.flatnonzero(self._column_weights(reasons)[k])
+        holds = evidence.odds(reasons.select([k]))[:, 0] > 1
+        first, second = evidence.graph.pairs.T
+        sufficient = []
+        for column in columns if len(columns) > 1 else ():
+            values = evidence.graph.features[:, evidence.sources == column]
+            kinds = np.unique(values, axis=0, return_inverse=True)[1].ravel()
+            matches = kinds[first] == kinds[second]
+            if (holds & matches).sum() > max(_FEWEST_MATCHES, 0.7 * matches.sum()):
+                sufficient.append(column)
+        return sufficient
 
     def _merged(self, reasons: Reasons) -> Reasons | None:
         """One reason fewer, if another with much the same features can take over its links."""
