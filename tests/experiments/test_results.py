@@ -86,4 +86,4 @@ def test_text_stays_text_in_every_format():
     assert r"50\% a\_b \& \textbackslash{}x \textbar{}" in latex
     assert r"\textbf{0.100 $\pm$ 0.010}" in latex
     last = [cell.strip() for cell in table.to_markdown().splitlines()[-1][1:-1].split(" | ")]
-    assert last == [r"50% a\_b \& \\x \| \*y\*", "N/A", "**0.300 ± 0.030**"]
+    assert last == [r"50% a\_b \& \\x \| \*y\*", "N/A", "0.300 ± 0.030"]

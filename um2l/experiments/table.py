@@ -47,7 +47,8 @@ class Table:
         means = self.means.round(self.digits)  # cells that look equal are both bold
         rows = []
         for position, row in enumerate(names):
-            best = means.iloc[position].agg(self.best) if self.best else None
+            contested = means.iloc[position].count() > 1
+            best = means.iloc[position].agg(self.best) if self.best and contested else None
             cells = zip(means.iloc[position], self.deviations.iloc[position], strict=True)
             for mean, deviation in cells:
                 shown = [f"{x:.{self.digits}f}" for x in (mean, deviation) if pd.notna(x)]
