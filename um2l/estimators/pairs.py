@@ -5,16 +5,19 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import ClassifierMixin
+from sklearn.utils.metaestimators import available_if
 
 from um2l.estimators.calibration import Calibration, threshold_for_precision
 from um2l.estimators.comparisons import LearnsFromComparisons, read_weights
 from um2l.estimators.links import read_links, with_non_links
 from um2l.estimators.parameters import documented
 from um2l.estimators.settings import check_amount, generator
+from um2l.estimators.streaming import is_stochastic, weight_unit
 from um2l.model.arrays import Array
 from um2l.model.judgements import Judgements
 
 _NON_LINKS_PER_LINK = 3
+_FEWEST_TO_CALIBRATE = 20
 
 
 @documented
@@ -115,6 +118,8 @@ class UM2LPairs(ClassifierMixin, LearnsFromComparisons):
                     judgements, rows[links], np.shape(table)[0], _NON_LINKS_PER_LINK, settings.rng
                 )
             outcome = self._learn(table, judgements, settings)
+        given = weight_unit(sample_weight) * judgements.weights
+        self._start_progress(outcome.solution.stream, given, links_only=sampled)
         if sampled:  # a sampled pair that the reasons link is taken for a link that was not listed
             weights = np.minimum(outcome.weights, judgements.weights)
             judgements = replace(judgements, weights=weights)
@@ -124,6 +129,38 @@ class UM2LPairs(ClassifierMixin, LearnsFromComparisons):
             judgements, distances = judgements.take(outcome.check[0]), outcome.check[1]
         self.classes_ = classes
         self._calibrate(distances, np.asarray(judgements.links), judgements.weights)
+        return self
+
+    @available_if(is_stochastic)
+    def partial_fit(
+        self, pairs: Any, y: Any = None, sample_weight: Any = None, items: Any = None
+    ) -> Self:
+        """Step once through a batch of `pairs`; needs `solver="stochastic"`.
+
+        The first batch settles the features' scale and every parameter that is "auto". Non-links
+        are sampled if `y` is None, or for as long as every label has been a link.
+        """
+        source, rows = self._batch_table(pairs, 2, items)
+        classes, links = read_links(y, len(rows))
+        judgements = Judgements(rows, links, read_weights(sample_weight, len(rows)))
+        judgements, unit = judgements.take(judgements.weights > 0), weight_unit(sample_weight)
+        is_first, all_links = not self.__sklearn_is_fitted__(), bool(np.all(judgements.links))
+        if is_first and not np.any(judgements.links):
+            raise ValueError("There is only one class: the first batch needs a link.")
+        links_only = all_links and (is_first or self.progress_.links_only)
+        with self._fitting_batch(source) as settings:
+            if links_only or y is None:
+                judgements = with_non_links(
+                    judgements, rows[links], np.shape(source)[0], _NON_LINKS_PER_LINK, settings.rng
+                )
+            encoded = self._learn_batch(source, judgements, unit, settings)
+            distances = self._distances(encoded, judgements.rows).min(axis=1)
+        if is_first or not all_links:
+            self.classes_ = classes
+        distances, linked, weights = self._remember(distances, judgements, unit, links_only).T
+        # After `fit`, a few pairs must not replace a calibration that rests on many.
+        if is_first or min(linked.sum(), len(linked) - linked.sum()) >= _FEWEST_TO_CALIBRATE:
+            self._calibrate(distances, linked > 0, weights)
         return self
 
     def calibrate_threshold(

@@ -15,6 +15,7 @@ from um2l.estimators.base import BaseUM2L, Fitted
 from um2l.estimators.encoding import TableEncoder
 from um2l.estimators.geometry import Geometry
 from um2l.estimators.items import Items
+from um2l.estimators.progress import Progress
 from um2l.estimators.space import FeatureSpace
 from um2l.files.hdf5 import read_tree, write_tree
 from um2l.model.metrics import Diagonal, Factored
@@ -90,6 +91,8 @@ def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
         "attributes": {name: getattr(model, name) for name in _ATTRIBUTES if hasattr(model, name)},
         "classes": _labels_to_tree(getattr(model, "classes_", None)),
     }
+    if hasattr(model, "progress_"):
+        tree["progress"] = model.progress_.to_tree()
     if include_items and fitted.items is not None:
         tree["items"] = {
             "encoded": fitted.items.encoded,
@@ -121,6 +124,8 @@ def model_from_tree(tree: dict[str, Any]) -> Any:
         kept.get("weights"),
         **tree["fit"],
     )
+    if "progress" in tree:
+        model.progress_ = Progress.from_tree(tree["progress"])
     model.metadata_ = tree["metadata"][0]
     for name in set(_ATTRIBUTES) & set(tree["attributes"]):
         setattr(model, name, tree["attributes"][name])

@@ -3,9 +3,11 @@
 from typing import Any, Self
 
 import numpy as np
+from sklearn.utils.metaestimators import available_if
 
 from um2l.estimators.comparisons import LearnsFromComparisons, read_weights
 from um2l.estimators.parameters import documented
+from um2l.estimators.streaming import is_stochastic, weight_unit
 from um2l.model.arrays import Array
 from um2l.model.judgements import Judgements
 
@@ -39,7 +41,24 @@ class UM2LTriplets(LearnsFromComparisons):
         """Learn from `triplets`; `y` is ignored."""
         table, judgements = self._judgements(triplets, sample_weight, items)
         with self._fitting(table) as settings:
-            self._learn(table, judgements, settings)
+            outcome = self._learn(table, judgements, settings)
+        weights = weight_unit(sample_weight) * judgements.weights
+        self._start_progress(outcome.solution.stream, weights)
+        return self
+
+    @available_if(is_stochastic)
+    def partial_fit(
+        self, triplets: Any, y: None = None, sample_weight: Any = None, items: Any = None
+    ) -> Self:
+        """Step once through a batch of `triplets`; needs `solver="stochastic"`.
+
+        The first batch settles the features' scale and every parameter that is "auto".
+        """
+        source, rows = self._batch_table(triplets, 3, items)
+        judgements = Judgements(rows, None, read_weights(sample_weight, len(rows)))
+        judgements = judgements.take(judgements.weights > 0)
+        with self._fitting_batch(source) as settings:
+            self._learn_batch(source, judgements, weight_unit(sample_weight), settings)
         return self
 
     def decision_function(self, triplets: Any, items: Any = None) -> Array:

@@ -5,12 +5,27 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import ClassVar
+from numbers import Integral
+from typing import Any, ClassVar
 
 import numpy as np
 
+from um2l.model.arrays import Array
 from um2l.model.metrics import Metrics
 from um2l.model.objective import Objective, Parts
+
+
+@dataclass(frozen=True)
+class Stream:
+    """All that a stochastic run needs to go on: its iterate, their average, and its step."""
+
+    entries: Array
+    threshold: float
+    mean_entries: Array
+    mean_threshold: float
+    step_size: float
+    mobility: float
+    n_steps: int = 0
 
 
 @dataclass(frozen=True)
@@ -22,6 +37,7 @@ class Solution:
     objective: float = math.nan
     history: tuple[float, ...] = ()
     converged: bool = False
+    stream: Stream | None = None
 
 
 @dataclass(frozen=True)
@@ -60,3 +76,13 @@ class Solver(ABC):
         warm: bool = False,
     ) -> Solution:
         """Minimise from `start`. If `warm`, it solved a nearby problem: keep its assignment."""
+
+
+def check_option(name: str, value: Any, choices: tuple[str, ...]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"The solver's {name} must be one of {choices}; got {value!r}.")
+
+
+def check_count_option(name: str, value: Any) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+        raise ValueError(f"The solver's {name} must be a whole number from 1 up; got {value!r}.")

@@ -4,10 +4,16 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
+from um2l.solvers.alternating import Alternating
 from um2l.solvers.annealed import Annealed
 from um2l.solvers.base import Solver
+from um2l.solvers.stochastic import Stochastic
 
-SOLVERS: dict[str, Any] = {"annealed": Annealed}
+SOLVERS: dict[str, Any] = {
+    "annealed": Annealed,
+    "alternating": Alternating,
+    "stochastic": Stochastic,
+}
 
 
 def make_solver(name: str, options: Mapping[str, Any]) -> Solver:
