@@ -95,13 +95,22 @@ def test_what_cannot_be_read_safely_is_refused_with_its_cause(read, content, nam
 def test_a_workbook_with_several_sheets_needs_one_named(tmp_path):
     book = tmp_path / "book.xlsx"
     with pd.ExcelWriter(book) as writer:
-        pd.DataFrame({"a": [1]}).to_excel(writer, sheet_name="items", index=False)
-        pd.DataFrame({"b": [2]}).to_excel(writer, sheet_name="links", index=False, startrow=2)
+        pd.DataFrame({"a": [1], "c": [3]}).to_excel(writer, sheet_name="items", index=False)
+        pd.DataFrame({"b": [2], "c": [3]}).to_excel(
+            writer, sheet_name="links", index=False, startrow=2
+        )
     with pytest.raises(ValueError, match=r"book\.xlsx#items"):
         read_table(book)
     with pytest.raises(ValueError, match="no sheet 'other'"):
         read_table(f"{book}#other")
-    assert read_table(f"{book}#links").cells.to_dict() == {"b": {4: 2}}
+    assert read_table(f"{book}#links").cells.to_dict() == {"b": {4: 2}, "c": {4: 3}}
+
+
+def test_a_sheet_of_remarks_is_passed_over(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as writer:
+        pd.DataFrame({"Read me": ["Made in March"]}).to_excel(writer, sheet_name="a", index=False)
+        pd.DataFrame({"id": ["p"], "x": [1]}).to_excel(writer, sheet_name="b", index=False)
+    assert list(read_table(tmp_path / "book.xlsx").cells) == ["id", "x"]
 
 
 def test_a_cell_merged_downwards_holds_for_all_its_rows(tmp_path):

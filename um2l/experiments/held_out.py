@@ -15,6 +15,7 @@ from um2l.estimators.euclidean import euclidean_twin
 from um2l.experiments.tasks import Fold, Pairs, Task
 
 _NEGLIGIBLE_GAIN = 0.005
+_FEWEST_CASES = 10  # folds of one or two cases agree by luck
 
 
 def held_out_scores(
@@ -60,6 +61,6 @@ def compare(ours: list[float], theirs: list[float], n_cases: int) -> str:
         # Three folds say little about the noise, so the number of cases may bound it better.
         means = np.mean([ours, theirs], axis=1)
         margin = min(margin, 2 * np.sqrt(np.sum(means * (1 - means)) / n_cases))
-    if abs(gains.mean()) <= max(margin, _NEGLIGIBLE_GAIN):
+    if n_cases < _FEWEST_CASES or abs(gains.mean()) <= max(margin, _NEGLIGIBLE_GAIN):
         return "unclear"
     return "better" if gains.mean() > 0 else "worse"

@@ -76,6 +76,8 @@ def as_text(column: pd.Series) -> pd.Series:
 
 def spell(value: object) -> str:
     """One cell as text."""
+    if isinstance(value, str):
+        return value.strip()
     if isinstance(value, float | np.floating) and float(value).is_integer():
         return str(int(value))
     if isinstance(value, datetime) and value.time() == time():

@@ -145,7 +145,8 @@ def _read_sheet(path: Path, name: str | None) -> list[list[Any]]:
             ]
     except CalamineError as error:
         raise ValueError(f"It cannot be read as a workbook: {error}") from error
-    sheets = [sheet for sheet in sheets if sheet.height] or sheets[:1]
+    tables = [sheet for sheet in sheets if min(sheet.height, sheet.width) > 1]  # and not remarks
+    sheets = tables or [max(sheets, key=lambda sheet: sheet.height)]
     if len(sheets) > 1:
         names = [sheet.name for sheet in sheets]
         raise ValueError(f"It has the sheets {names}: name one, as in '{path.name}#{names[0]}'.")
