@@ -22,11 +22,10 @@ from um2l.estimators.space import FeatureSpace
 from um2l.model.arrays import Array, Features, dense
 from um2l.model.metrics import Diagonal, Factored, Metrics
 from um2l.model.objective import Objective
+from um2l.model.similarities import Similarity
 from um2l.neighbors.search import View
 from um2l.solvers.base import Solution
 from um2l.solvers.starts import jittered
-
-_VANISHED_BELOW = 1e-3
 
 
 @dataclass(frozen=True)
@@ -180,7 +179,7 @@ class BaseUM2L(BaseEstimator):
         weights: Array | None = None,
     ) -> None:
         """Store a finished fit, its metrics ordered by how many close pairs they decide."""
-        metrics = _without_vanished(solution.metrics, training.space)
+        metrics = _without_vanished(solution.metrics, objective.parts.similarity)
         deciding = metrics.squared_distances(objective.graph).argmin(axis=1)
         usage = np.bincount(deciding, objective.constraints.close_weights, metrics.n_metrics)
         order = np.argsort(-usage, kind="stable")
@@ -222,14 +221,13 @@ def _check_frame(frame: pd.DataFrame) -> None:
         raise ValueError(f"Column names must be unique, but {repeated!r} repeats.")
 
 
-def _without_vanished(metrics: Metrics, space: FeatureSpace) -> Metrics:
-    """A metric at zero would call every pair close."""
-    sizes = metrics.diagonals @ space.variances
-    alive = sizes >= _VANISHED_BELOW * sizes.max()
-    if not alive.all():
+def _without_vanished(metrics: Metrics, similarity: Similarity) -> Metrics:
+    kept = similarity.surviving(metrics)
+    if kept.n_metrics < metrics.n_metrics:
         warnings.warn(
-            f"{(~alive).sum()} of {len(alive)} metrics shrank to zero, and would call every pair "
-            "close, so they are left out. Lower alpha, or use penalty='identity'.",
+            f"{metrics.n_metrics - kept.n_metrics} of {metrics.n_metrics} metrics vanished, and "
+            "would call every pair close, so they are left out. Lower alpha, or use "
+            "penalty='identity'.",
             stacklevel=4,
         )
-    return metrics.select(alive)
+    return kept

@@ -139,7 +139,10 @@ class UM2LClassifier(ClassifierMixin, TransformerMixin, MultiMetric):
             objective, solution, recipe, bandwidth = self._learn(training, labels, vote, settings)
             if bandwidth is None and not vote.pooled:
                 bandwidth = _leave_one_out_bandwidth(
-                    training.features, labels, solution.metrics, vote
+                    training.features,
+                    labels,
+                    settings.parts.similarity.surviving(solution.metrics),
+                    vote,
                 )
             self._keep(X, training, objective, solution, recipe.alpha, labels=labels)
         self.classes_, self.bandwidth_ = classes, bandwidth

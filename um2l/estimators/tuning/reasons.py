@@ -103,7 +103,8 @@ def _confined_plan(rows: JudgedRows) -> Plan | None:
         return None
     forms = settings.forms(rows.features.shape[1])
     diagonal = rows.findings.reasons.rank == 0 if len(forms) > 1 else forms[0]
-    alpha = float(f"{_CONFINED_ALPHA / np.sqrt(len(rows.judgements)) / settings.copies:.1g}")
+    size = np.sqrt(len(rows.judgements)) * settings.copies * rows.findings.squeeze
+    alpha = float(f"{_CONFINED_ALPHA / size:.1g}")
     return Plan(settings.n_metrics or len(rows.findings), diagonal, alpha, confined=True)
 
 
@@ -145,9 +146,9 @@ class _Trials:
         return other if is_better else plan
 
     def _best_alpha(self, plan: Plan) -> Plan:
-        def loss(alpha: float) -> float:
+        def loss(alpha: float) -> Array | None:
             losses = self._losses(tried := plan._replace(alpha=alpha))
-            return np.inf if has_collapsed(self.fitted[tried]) else float(losses.mean())
+            return None if has_collapsed(self.fitted[tried]) else losses
 
         return plan._replace(alpha=walk_alpha(loss, plan.alpha, lambda: self._may_tune))
 
@@ -180,6 +181,6 @@ class _Trials:
             if settings.solver.needs_full_rank:
                 budget = replace(budget, max_iter=settings.budget.max_iter)
             trial = settings.solver.solve(objective, start, budget, settings.rng, warm)
-            self.fitted[plan] = trial.metrics
-            self._scored[plan] = self.holdout.losses(trial.metrics)
+            self.fitted[plan] = settings.parts.similarity.surviving(trial.metrics)
+            self._scored[plan] = self.holdout.losses(self.fitted[plan])
         return self._scored[plan]

@@ -37,7 +37,8 @@ class _Fold:
 
     def scores(self, recipe: Recipe, vote: Vote) -> Array:
         """Brier scores: a row for each bandwidth, a column for each held-out item."""
-        metrics, known = self.training.quick_fit(recipe), self.training.labels
+        similarity, known = self.training.settings.parts.similarity, self.training.labels
+        metrics = similarity.surviving(self.training.quick_fit(recipe))
         queries, references = (
             views_of(self.features, metrics),
             views_of(self.training.features, metrics),
@@ -95,9 +96,9 @@ def choose_recipe(
 
 
 def _best_strength(recipe: Recipe, losses: Callable[[Recipe], Array], rows: LabelledRows) -> Recipe:
-    def loss(strength: float) -> float:
-        value = float(losses(recipe._replace(strength=strength)).mean())
-        return value if value < 2 else np.inf
+    def loss(strength: float) -> Array | None:
+        found = losses(recipe._replace(strength=strength))
+        return found if found.mean() < 2 else None
 
     strength = walk_alpha(loss, recipe.strength, lambda: rows.settings.may_tune)
     return recipe._replace(strength=strength)

@@ -16,6 +16,7 @@ from um2l.solvers.pursuit.reasons import Reasons
 LEVELS = np.arange(-8.0, 1.0)
 _LARGEST_EXPONENT = 30
 _STIFFNESS_WEIGHT = 30.0
+_USUAL_SIZE = 2.0
 
 
 def _exp(exponents: Array) -> Array:
@@ -117,6 +118,10 @@ class Evidence:
         everything, alpha = slice(0, len(self.weights)), strength * self.noise
         free = start.weights > 0 if confined else np.ones_like(start.weights)
 
+        # Where links are far closer than is typical of the features, weights must be large.
+        sizes = start.weights.sum(axis=1) / (_USUAL_SIZE * start.biases.clip(2))
+        relief = 1 / np.sqrt(sizes.clip(1))[:, None]
+
         def unpack(point: Array) -> Reasons:
             return Reasons(point[:size].reshape(shape), point[size:-2], point[-2], point[-1])
 
@@ -136,11 +141,12 @@ class Evidence:
             odds *= -slopes[:, None]
             row_spans = (slice(0, 1), slice(1, None))
             for part, measurement, rows in zip(parts, measurements, row_spans, strict=False):
-                penalty = L21().evaluate(part, 1e-6)
+                penalty = L21().evaluate(part.scaled(relief), 1e-6)
                 value += alpha * penalty.value
-                by_part = measurement.gradient(odds, [everything]) + alpha * penalty.gradient
+                by_part = measurement.gradient(odds, [everything])
+                by_part += alpha * relief[:, None] * penalty.gradient
                 gradient[:size].reshape(shape)[:, rows] = by_part
-                stiffness = _STIFFNESS_WEIGHT * alpha / len(total) * penalty.stiffness
+                stiffness = _STIFFNESS_WEIGHT * alpha / len(total) * relief**4 * penalty.stiffness
                 mobility[:size].reshape(shape)[:, rows] = (free / (1 + stiffness))[:, None]
             return Slope(value, gradient, mobility)
 

@@ -27,7 +27,7 @@ class Findings:
     search: Pursuit
     reasons: Reasons
     columns: Array
-    scale: float
+    scale: Array
     n_features: int
 
     @classmethod
@@ -44,16 +44,17 @@ class Findings:
         """Search a sample of the pairs, on the most telling features if there are very many."""
         used, pairs = _sample(judgements.as_pairs(), rng).renumbered()
         columns = _screened(features[used], variances, pairs)
-        scale = float(1 / np.sqrt(variances.max()))
+        points = dense(features[used][:, columns])
+        scale = 1 / _typical_differences(points, pairs, float(np.sqrt(variances.max())))
         groups = np.unique(sources[columns], return_inverse=True)[1]
-        evidence = _evidence(features[used][:, columns] * scale, pairs, groups)
+        evidence = _evidence(points * scale, pairs, groups)
         search = Pursuit(evidence, len(np.unique(sources)), budget, rng)
         return cls(search, search.run(0 if diagonal else _LOW_RANK), columns, scale, len(sources))
 
     def extended(self, features: Features, judgements: Judgements) -> "Findings":
         """Go on searching, with more judgements to go by."""
         used, pairs = _sample(judgements.as_pairs(), self.search.rng).renumbered()
-        points = features[used][:, self.columns] * self.scale
+        points = dense(features[used][:, self.columns]) * self.scale
         search = replace(
             self.search, evidence=_evidence(points, pairs, self.search.evidence.sources)
         )
@@ -62,8 +63,16 @@ class Findings:
     def __len__(self) -> int:
         return len(self.reasons)
 
+    @property
+    def squeeze(self) -> float:
+        """How much larger outliers make the weights, and so the penalty, than they would be."""
+        weights = self.reasons.weights
+        return float((weights * (self.scale / self.scale.min()) ** 2).sum() / weights.sum())
+
     def resized(self, count: int) -> "Findings":
-        return replace(self, reasons=self.search.resized(self.reasons, count))
+        return replace(
+            self, reasons=self.search.completed(self.search.resized(self.reasons, count))
+        )
 
     def start(self, rank: int | None) -> Solution:
         """The reasons as metrics with one threshold: diagonal ones if `rank` is None."""
@@ -74,25 +83,23 @@ class Findings:
         roots = np.zeros((len(reasons), rank or 1, self.n_features))
         for k, weights in enumerate(reasons.weights):
             used = weights > 0
-            own = replace(reasons, parameters=reasons.parameters[[k]][..., used])
+            own = replace(reasons, parameters=(reasons.parameters[[k]] * self.scale)[..., used])
             if rank is None:
                 rows = np.sqrt(own.weights)
             else:
                 # A little of the diagonal keeps every direction alive.
-                matrix = own.matrices() + 1e-3 * np.diag(weights[used])
+                matrix = own.matrices() + 1e-3 * np.diag(own.weights[0])
                 rows = Factored.from_matrices(matrix).parameters[0, :rank]
             roots[k][: len(rows), self.columns[used]] = rows
         metrics: Metrics = Diagonal(roots) if rank is None else Factored(roots)
-        return Solution(
-            metrics.scaled(self.scale * np.sqrt(threshold / reaches)[:, None]), threshold
-        )
+        return Solution(metrics.scaled(np.sqrt(threshold / reaches)[:, None]), threshold)
 
     def trust(self, features: Features, judgements: Judgements) -> Array:
         """The chance that each judgement is due to these reasons, and is not a stray label."""
         reasons, pairs = self.reasons, judgements.as_pairs()
         used = reasons.weights.any(axis=0)
         points = np.ascontiguousarray(
-            dense(features[:, self.columns[used]]) * self.scale, np.float32
+            dense(features[:, self.columns[used]]) * self.scale[used], np.float32
         )
         graph = PairGraph(points, pairs.rows)
         parts = replace(reasons, parameters=reasons.parameters[..., used]).parts
@@ -103,14 +110,23 @@ class Findings:
         return trust.reshape(-1, len(judgements)).prod(axis=0).clip(1e-6)
 
 
-def _evidence(points: Features, pairs: Judgements, groups: Array) -> Evidence:
+def _evidence(points: Array, pairs: Judgements, groups: Array) -> Evidence:
     # Weights say which pairs matter more, not that there are more of them.
     weights = pairs.weights * pairs.weights.sum() / (pairs.weights @ pairs.weights)
-    graph = PairGraph(np.ascontiguousarray(dense(points), np.float32), pairs.rows)
+    graph = PairGraph(np.ascontiguousarray(points, np.float32), pairs.rows)
     nothing_settled = np.zeros(len(pairs), np.float32)
     return Evidence(
         graph, int(np.sum(pairs.links)), weights.astype(np.float32), nothing_settled, groups
     )
+
+
+def _typical_differences(points: Array, pairs: Judgements, deviation: float) -> Array:
+    """`deviation`, or less where outliers have inflated it and squeezed the other items together."""
+    first, second = pairs.rows[:: len(pairs) // _PAIRS_PER_SCREENING + 1].T
+    gaps = np.sort(np.abs(points[first] - points[second]), axis=0)
+    ties = (gaps == 0).sum(axis=0)
+    medians = gaps[np.minimum((len(gaps) + ties) // 2, len(gaps) - 1), np.arange(gaps.shape[1])]
+    return np.where(medians > 0, medians.clip(1e-3 * deviation, deviation), deviation)
 
 
 def _sample(pairs: Judgements, rng: np.random.Generator) -> Judgements:

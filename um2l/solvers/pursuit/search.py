@@ -81,6 +81,14 @@ class Pursuit:
             best = found if gain > 0 else best
         return self.simplifier(best).separated(best)
 
+    def completed(self, reasons: Reasons) -> Reasons:
+        judge = self.simplifier(reasons)
+        for _ in range(_MOST_ROUNDS):
+            reasons, before = judge.with_plausible_columns(reasons), reasons
+            if reasons is before or self.budget.out_of_time:
+                break
+        return reasons
+
     def _unexplained(self, known: Reasons) -> Evidence | None:
         settled = self.evidence.odds(known).sum(axis=1)
         rest = self.evidence.take(settled < _EXPLAINED_ODDS, settled)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import chdtri
+from scipy.special import chdtri, logsumexp
 
 from um2l.model.arrays import Array
 from um2l.solvers.base import Budget
@@ -99,6 +99,45 @@ class Simplifier:
                 break
             reasons = reasons.without(int(profits.argmin()))
         return reasons
+
+    def with_plausible_columns(self, reasons: Reasons) -> Reasons:
+        """Take back unused features that are likelier to count as much as a reason's others do
+        than not at all.
+
+        A feature that seldom varies has few pairs to prove itself on. Its prior odds are those of
+        any column's being used, shared among the reasons. A useless feature that does vary is
+        ruled out by a wide margin.
+        """
+        evidence, weights = self.evidence, reasons.weights
+        used = self._column_weights(reasons).any(axis=0)
+        is_alone = np.bincount(evidence.sources)[evidence.sources] == 1
+        unused = np.flatnonzero(~used[evidence.sources] & is_alone)
+        if not len(reasons) or not len(unused):
+            return reasons
+        prior = np.log(used.sum() / (self.n_candidates - used.sum()) / len(reasons))
+        variances = evidence.graph.features.var(axis=0) + 1e-30
+        gaps = (
+            evidence.narrowed(unused).graph.squared_differences(slice(0, len(evidence.weights))).T
+        )
+        odds, now = evidence.odds(reasons), evidence.surprise_of(reasons)
+        support, guesses = np.empty((2, len(reasons), len(unused)))
+        for k, own in enumerate(weights * variances):
+            rest = evidence.total(np.delete(odds, k, axis=1), reasons)
+            tried = np.quantile(own[own > 0], [0.1, 0.5, 0.9])[:, None] / variances[unused]
+            fits = np.array(
+                [
+                    evidence.surprise(
+                        rest + odds[:, k] * np.exp(-gaps * row[:, None]), reasons.miss
+                    )
+                    for row in tried.astype(np.float32)
+                ]
+            )
+            support[k] = logsumexp((now - fits) / self.inflation, axis=0, b=1 / len(fits)) + prior
+            guesses[k] = tried[fits.argmin(axis=0), np.arange(len(unused))]
+        taken = (support > 0) & (support == support.max(axis=0))
+        parameters = reasons.parameters.copy()
+        parameters[:, 0, unused] = np.sqrt(guesses * taken)
+        return self.refit(replace(reasons, parameters=parameters)) if taken.any() else reasons
 
     def separated(self, reasons: Reasons) -> Reasons:
         """Give a column a reason of its own where a match in it is enough for a link.
