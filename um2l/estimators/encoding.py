@@ -8,15 +8,13 @@ import pandas as pd
 
 from um2l.estimators.settings import check_memory
 from um2l.files.cells import (
-    Kind,
     as_text,
     fold,
     is_named_like_ids,
-    kind_of,
     name_cell,
-    type_columns,
     usual_spellings,
 )
+from um2l.files.columns import Kind, kind_of, type_columns
 
 MAX_CATEGORIES = 1_000
 _BYTES_A_CELL = 16  # the encoded table, and the estimator's copy of it

@@ -9,7 +9,6 @@ import pandas as pd
 from pandas.api.types import infer_dtype, is_object_dtype
 
 from um2l.files.cells import (
-    Kind,
     Spelling,
     as_text,
     fold,
@@ -17,9 +16,9 @@ from um2l.files.cells import (
     is_named_like_ids,
     name_cell,
     spell,
-    type_columns,
     usual_spellings,
 )
+from um2l.files.columns import Kind, type_columns
 from um2l.files.tables import Table, find_column, naming, read_table
 
 

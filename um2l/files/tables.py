@@ -17,7 +17,8 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute
 
-from um2l.files.cells import PLAIN_NUMBER, as_text, spell
+from um2l.files.cells import as_text, spell
+from um2l.files.numbers import PLAIN_NUMBER
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_WORKBOOK_BYTES = 100_000_000

@@ -22,9 +22,12 @@ def column_shares(model: Any) -> pd.DataFrame:
 
 
 def main_columns(shares: pd.Series) -> list[str]:
-    """The fewest columns that hold 95% of one reason, the weightiest first."""
+    """The columns that matter to one reason, the weightiest first.
+
+    Even 1% counts: a category needs little weight to keep its groups apart.
+    """
     used = shares[shares > 0].sort_values(ascending=False, kind="stable")
-    return list(used.index[used.cumsum() - used < 0.95])
+    return list(used.index[(used >= 0.01) | (used.cumsum() - used < 0.95)])
 
 
 def held_out_rows(model: Any) -> dict[str, list[float]]:

@@ -6,7 +6,6 @@ from typing import Any
 
 from um2l.plots.fitted_data import column_shares, held_out_rows, main_columns
 
-_SLIGHT_SHARE = 0.01
 _MEANINGS = {
     "accuracy": "How often an item is given its right class",
     "link AUC": "How often a linked pair comes out closer than an unlinked one",
@@ -21,7 +20,11 @@ class Reason:
     number: int  # from 1
     share: float
     columns: dict[str, float]
-    main: list[str]
+
+    @property
+    def main(self) -> list[str]:
+        """The columns' names."""
+        return list(self.columns)
 
     @property
     def title(self) -> str:
@@ -69,10 +72,8 @@ def findings_of(model: Any) -> Findings:
     shares = column_shares(model)
     reasons = []
     for index, share in enumerate(model.reason_shares_):
-        columns = shares.iloc[index].sort_values(ascending=False, kind="stable")
-        main = main_columns(columns)
-        used = columns[(columns >= _SLIGHT_SHARE) | columns.index.isin(main)]
-        reasons.append(Reason(index + 1, float(share), used.to_dict(), main))
+        columns = shares.iloc[index]
+        reasons.append(Reason(index + 1, float(share), columns[main_columns(columns)].to_dict()))
     held_out = model.metadata_.get("held_out")
     measure = held_out["measure"] if held_out else ""
     is_trusted = bool(held_out) and held_out["model_is"]["chance"] == "better"

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from um2l.files.cells import Spelling, as_text, type_columns
+from um2l.files.cells import Spelling, as_text
+from um2l.files.columns import type_columns
 
 
 def typed(cells, spelling=None, kind=None, **others):

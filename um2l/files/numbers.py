@@ -1,0 +1,108 @@
+"""Numbers as people write them, with either decimal mark."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from um2l.files.cells import (
+    STACKED,
+    TEXT,
+    Spelling,
+    as_text,
+    is_mostly,
+    name_cell,
+    without_blanks,
+)
+
+_WIDE = 50
+_EXPONENT = r"([eE][+-]?[0-9]+)?"
+_GROUPED = r"[1-9][0-9]{{0,2}}(({0}[0-9]{{2}})*|({0}[0-9]{{3}})*){0}[0-9]{{3}}"
+_THOUSANDS = {".": "[, '\u2019]", ",": "[. '\u2019]"}  # for each decimal mark
+PLAIN_NUMBER = rf"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}"
+_NUMBER = {
+    mark: rf"[+-]?(([0-9]+|{_GROUPED.format(group)})([{mark}][0-9]*)?|[{mark}][0-9]+){_EXPONENT}"
+    r"|[+-]?(?i:inf|infinity)"
+    for mark, group in _THOUSANDS.items()
+}
+_CODE = "0[0-9]{2,}"  # 007 or a postcode, which is no quantity
+_CURRENCY = "[$€£¥₹]"
+
+
+class Numbers:
+    """A column's text, read with a decimal point and with a decimal comma."""
+
+    def __init__(self, cells: pd.Series) -> None:
+        self.cells = cells
+        self.filled = cells != ""
+        self.digits = cells
+        self.percent = pd.Series(False, index=cells.index)
+        if cells.str.contains("[^-+0-9.,eE]|[0-9]-").any():
+            self.percent = cells.str.endswith("%")
+            self.digits = _strip_decoration(cells)
+        self.fits = {mark: self.digits.str.fullmatch(_NUMBER[mark]) for mark in ".,"}
+        lead = int(self.fits["."].sum()) - int(self.fits[","].sum())
+        self.mark = None if lead == 0 else "." if lead > 0 else ","
+
+    def is_number_column(self) -> bool:
+        if self.cells.str.fullmatch(_CODE).any():
+            return False
+        return is_mostly(self.fits["."] | self.fits[","], self.cells)
+
+    def parse(self, spelling: Spelling, table_mark: str | None) -> pd.Series:
+        mark = spelling.decimal or self.mark or table_mark
+        if mark is None:
+            doubtful = self.digits.str.contains("," if spelling.point_is_usual else "[.,]")
+            if (doubtful & self.fits["."]).any():
+                raise ValueError(
+                    f"{name_cell(self.cells, doubtful & self.fits['.'])}, which may have decimals "
+                    "or thousands: drop the thousands separator, or name the decimal mark "
+                    "(--decimal)."
+                )
+            mark = "."
+        stray = self.filled & ~self.fits[mark]
+        if stray.any():
+            raise ValueError(
+                f"{name_cell(self.cells, stray)}, where a number such as 1{mark}5 belongs: correct "
+                "or empty the cell, or declare the column a category."
+            )
+        plain = self.digits.str.replace(_THOUSANDS[mark], "", regex=True)
+        plain = plain.str.replace(",", ".", regex=False).str.removeprefix("+")
+        values = plain.where(self.filled).astype("float64[pyarrow]").astype("float64")
+        return values.mask(self.percent, values / 100) if self.percent.any() else values
+
+
+def stack_numbers(columns: dict[int, pd.Series]) -> dict[tuple[int, ...], Numbers]:
+    """Faultless number columns that are spelled alike, end to end: one pass for a wide table."""
+    if len(columns) < _WIDE:
+        return {}
+    texts = [c if c.dtype == TEXT else as_text(c) for c in columns.values()]
+    stacked = without_blanks(as_text(pd.concat(texts, ignore_index=True)))
+    shape = len(texts), len(texts[0])
+    blank, code, point, comma = (
+        stacked.str.fullmatch(pattern).to_numpy(dtype=bool).reshape(shape)
+        for pattern in ("", _CODE, _NUMBER["."], _NUMBER[","])
+    )
+    spelled = (point | blank).all(axis=1) + 2 * (comma | blank).all(axis=1)
+    spelled[blank.all(axis=1) | code.any(axis=1)] = 0
+    groups = {}
+    for group in (np.flatnonzero(spelled == way) for way in set(spelled) - {0}):
+        cells = stacked[np.isin(np.arange(shape[0]), group).repeat(shape[1])]
+        names = pd.Index([texts[at].name for at in group], dtype=object, tupleize_cols=False)
+        cells.index = pd.MultiIndex.from_product([names, texts[0].index.to_flat_index()])
+        groups[tuple(np.array(list(columns))[group])] = Numbers(cells.rename(STACKED))
+    return groups
+
+
+def _strip_decoration(cells: pd.Series) -> pd.Series:
+    """Drop percent signs, the column's one currency or unit, and typographic minus signs."""
+    digits = cells.str.replace("[\u00a0\u202f\u2009]", " ", regex=True)
+    for pattern in (f"({_CURRENCY})", r"[0-9] ([A-Za-z]{1,3})$"):
+        symbols = digits.head(1000).str.extract(pattern)[0].dropna()
+        if symbols.nunique() == 1 and (len(symbols) > 1 or not symbols.iloc[0].isalpha()):
+            digits = digits.str.replace(f" ?{re.escape(symbols.iloc[0])} ?", "", regex=True)
+    digits = digits.str.replace(" ?%$", "", regex=True).str.replace(
+        "^[\u2212\u2013]", "-", regex=True
+    )
+    digits = digits.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
+    return digits.str.replace("^([0-9.,]+)-$", r"-\1", regex=True)
