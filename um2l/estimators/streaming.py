@@ -116,7 +116,7 @@ class LearnsInBatches(MultiMetric):
             message = "max_time ran out, so part of this batch was not learned from."
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
-        metrics = _without_vanished(solution.metrics, fitted.geometry.space)
+        metrics = _without_vanished(solution.metrics, objective.parts.similarity)
         deciding = metrics.squared_distances(objective.graph).argmin(axis=1)
         usage = weight * np.bincount(deciding, local.constraints.close_weights, metrics.n_metrics)
         usage += 1e-12 * weight + (before.usage if len(before.usage) == len(usage) else 0)

@@ -1,6 +1,7 @@
 """The proximal step of the l2,1 norm over symmetric matrices, by reweighting.
 
 Ye et al. (NIPS 2016, Lemma 1), with the weight 1 / ||m_i|| where they print half of that.
+The start, the momentum and the test for zero rows are ours.
 """
 
 import numpy as np
@@ -68,15 +69,18 @@ def reweight(matrix: Array, strength: float, tol: float, max_iter: int) -> Array
             total += matrix[i, j] * matrix[i, j]
         lengths[i] = max(np.sqrt(total) / strength - 1, _LEAST_START)
     kept, block, settled = np.arange(size), matrix, False
-    for done in range(max_iter + 1):
-        is_last = settled or done == max_iter
+    previous, run = lengths.copy(), 0
+    for done in range(max_iter):
+        is_last = settled or done == max_iter - 1  # writing M is the last reweighting
         if is_last or done % _SCREEN_EVERY == 0:
             alive = np.flatnonzero(~_surely_zero(block, lengths, strength))
             if len(alive) < len(kept):
-                kept, lengths, block = kept[alive], lengths[alive], _submatrix(block, alive)
+                kept, lengths, previous = kept[alive], lengths[alive], previous[alive]
+                block = _submatrix(block, alive)
         if is_last:
             break
-        settled = _update(block, lengths, strength) <= tol
+        change, run = _advance(lengths, _reweighted(block, lengths, strength), previous, run)
+        settled = change <= tol
 
     weights = 0.5 + 0.5 / lengths
     result = np.empty_like(block)
@@ -93,8 +97,8 @@ def reweight(matrix: Array, strength: float, tol: float, max_iter: int) -> Array
 
 
 @compiled
-def _update(block: Array, lengths: Array, strength: float) -> float:
-    """One reweighting, in one pass over a triangle. Returns the largest change of a length."""
+def _reweighted(block: Array, lengths: Array, strength: float) -> Array:
+    """The row lengths after one reweighting, in one pass over a triangle."""
     weights = 0.5 + 0.5 / lengths
     squares = np.zeros(len(block))
     for i in range(len(block)):
@@ -104,12 +108,27 @@ def _update(block: Array, lengths: Array, strength: float) -> float:
             total += square
             squares[j] += square
         squares[i] = total + (block[i, i] / (2 * weight)) ** 2
-    change = 0.0
-    for i in range(len(block)):
-        length = max(np.sqrt(squares[i]) / strength, _SHORTEST)
-        change = max(change, abs(length - lengths[i]))
-        lengths[i] = length
-    return change
+    return np.maximum(np.sqrt(squares) / strength, _SHORTEST)
+
+
+@compiled
+def _advance(lengths: Array, updated: Array, previous: Array, run: int) -> tuple[float, int]:
+    """Move `lengths` to `updated` and, by Nesterov's momentum, beyond: short rows change slowly.
+
+    Returns the largest change, and `run`, the count of updates since one went the other way.
+    """
+    change = agreement = 0.0
+    for i in range(len(lengths)):
+        rate = updated[i] / lengths[i] - 1
+        # A row that still grows has not settled, however short it is.
+        change = max(change, abs(rate) * lengths[i], rate * _LEAST_START)
+        agreement += rate * (updated[i] - previous[i])
+    run = run + 1 if agreement > 0 else 0
+    momentum = max(run - 1, 0) / (run + 2)
+    for i in range(len(lengths)):
+        growth = (updated[i] - previous[i]) / max(updated[i], previous[i])
+        lengths[i], previous[i] = updated[i] * (1 + momentum * growth), updated[i]
+    return change, run
 
 
 @compiled
