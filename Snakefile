@@ -16,6 +16,7 @@ include: "workflow/rules/experiment.smk"
 include: "workflow/rules/ablation.smk"
 include: "workflow/rules/patterns.smk"
 include: "workflow/rules/views.smk"
+include: "workflow/rules/convergence.smk"
 include: "workflow/rules/studies.smk"
 
 

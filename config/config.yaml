@@ -1,7 +1,7 @@
 # The quick default: every experiment, on a few seeds and on data that pip can fetch.
 # README.md explains each key. paper.yaml changes this into the full protocol.
 
-targets: [ablation, patterns, views, studies]
+targets: [ablation, patterns, views, convergence, studies]
 
 results: results
 downloads: data/downloads
@@ -135,6 +135,26 @@ views:
       follows_protocol: true
       options: {similarity: ads}
       sweep: {option: alpha, values: [1e-3, 1e-2, 0.1, 0.3, 1, 3]}
+
+# Its methods are probes, each of which runs what it compares side by side in one job.
+convergence:
+  datasets: [three_reasons]
+  seeds: 1
+  cases: {pairs: 4500}
+  tables: [prox_timing, deferral, solvers]
+  figures: [prox, regret, deferred, solvers]
+  methods:
+    prox:
+      estimator: um2l.experiments.convergence.prox.ProxRace
+      options: {repeats: 10}
+    deferral:
+      estimator: um2l.experiments.convergence.prox.Deferral
+    regret:
+      estimator: um2l.experiments.convergence.solvers.Regret
+    deferred:
+      estimator: um2l.experiments.convergence.solvers.DeferredRace
+    solvers:
+      estimator: um2l.experiments.convergence.solvers.SolverRace
 
 # Your own tables: one entry for each, with the options of `um2l fit`.
 studies:

@@ -21,3 +21,9 @@ patterns:
 views:
   datasets: [objects, objects_noisy, colour_shape, colour_shape_noisy]
   seeds: 10
+
+convergence:
+  seeds: 5
+  methods:
+    prox:
+      options: {repeats: 100}

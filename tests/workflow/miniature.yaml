@@ -42,6 +42,12 @@ views:
     ads_by_alpha:
       sweep: {values: [1e-2, 1e3]}
 
+convergence:
+  cases: {pairs: 300}
+  only: [deferral]
+  tables: [deferral]
+  figures: []
+
 studies:
   example:
     folds: 0

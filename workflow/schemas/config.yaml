@@ -6,7 +6,7 @@ properties:
   targets:
     type: array
     minItems: 1
-    items: {enum: [ablation, patterns, views, studies]}
+    items: {enum: [ablation, patterns, views, convergence, studies]}
   results: {$ref: "#/$defs/path"}
   downloads: {$ref: "#/$defs/path"}
   data_mirror: {type: [string, "null"]}
@@ -45,6 +45,16 @@ properties:
         additionalProperties: false
         properties:
           triplets_per_item: {$ref: "#/$defs/count"}
+
+  convergence:
+    $ref: "#/$defs/experiment"
+    properties:
+      tables: {items: {enum: [prox_timing, deferral, solvers]}}
+      figures: {items: {enum: [prox, regret, deferred, solvers]}}
+      cases:
+        additionalProperties: false
+        properties:
+          pairs: {$ref: "#/$defs/count"}
 
   studies:
     type: object

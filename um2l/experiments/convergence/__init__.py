@@ -1,0 +1,1 @@
+"""How fast the proximal steps and the solvers converge."""

@@ -1,0 +1,5 @@
+rule convergence:
+    """Figure 1 and the two theorems of the NIPS supplement, and a race of the three solvers."""
+    input:
+        tables("convergence"),
+        figures("convergence"),
