@@ -100,6 +100,11 @@ class UM2LPairs(ClassifierMixin, LearnsFromComparisons):
     def links_(self) -> Array | None:
         return self._fit.labels
 
+    @property
+    def margin_threshold_(self) -> float:
+        """The objective's gamma: a squared distance, from which `threshold_` is then refitted."""
+        return self._fit.margin_threshold
+
     def fit(self, pairs: Any, y: Any = None, sample_weight: Any = None, items: Any = None) -> Self:
         """Learn from `pairs` and their labels `y`: 1/0, +1/-1 or True/False.
 

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from sklearn.datasets import (
+    load_breast_cancer,
+    load_digits,
+    load_wine,
+    make_classification,
+    make_moons,
+)
+from sklearn.model_selection import GridSearchCV, cross_val_score, train_test_split
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from um2l import UM2LClassifier
+
+
+@parametrize_with_checks([UM2LClassifier()])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def test_works_in_pipelines_and_searches(blobs):
+    steps = make_pipeline(StandardScaler(), UM2LClassifier(n_metrics=1, random_state=0))
+    search = GridSearchCV(steps, {"um2lclassifier__alpha": [0.001, 0.1]}, cv=3).fit(*blobs)
+    assert search.best_score_ > 0.9
+    embedding = make_pipeline(UM2LClassifier(random_state=0), KNeighborsClassifier())
+    assert cross_val_score(embedding, *blobs, cv=3).mean() > 0.9
+
+
+def errors(X, y, *models):
+    X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=0.3, random_state=0)
+    return [1 - model.fit(X_train, y_train).score(X_test, y_test) for model in models]
+
+
+def test_many_noise_features():
+    data = make_classification(5000, 50, n_informative=15, n_classes=5, random_state=0)
+    assert errors(*data, UM2LClassifier(random_state=0))[0] <= 0.18
+
+
+@pytest.mark.parametrize(
+    "load",
+    [
+        lambda: load_wine(return_X_y=True),
+        lambda: load_breast_cancer(return_X_y=True),
+        lambda: load_digits(return_X_y=True),
+        lambda: make_moons(400, noise=0.3, random_state=0),
+    ],
+)
+def test_never_much_worse_than_euclidean_neighbours(load):
+    plain, scaled = (
+        KNeighborsClassifier(3),
+        make_pipeline(StandardScaler(), KNeighborsClassifier(3)),
+    )
+    ours, *theirs = errors(*load(), UM2LClassifier(random_state=0), plain, scaled)
+    assert ours <= min(theirs) + 0.02
+
+
+def test_pooled_vote_is_the_papers_rule(blobs):
+    X, labels = blobs
+    model = UM2LClassifier(voting="pooled", n_metrics=3, alpha=1e-3, random_state=0).fit(X, labels)
+    queries = np.random.default_rng(1).normal(2, 2, (60, 6))
+    expected = []
+    for query in queries:
+        distances = np.linalg.norm(model.components_ @ (X - query).T, axis=1)
+        first, second, third = labels[distances.ravel().argsort()[:3] % len(X)]
+        expected.append(second if second == third else first)
+    assert model.predict(queries).tolist() == expected

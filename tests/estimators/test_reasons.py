@@ -1,0 +1,75 @@
+"""Planted reasons are found at the default settings."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from um2l import UM2LPairs, UM2LTriplets
+from um2l.datasets import make_linked_items
+from um2l.scores.links import reason_share
+from um2l.scores.sets import set_ber
+
+
+@pytest.mark.parametrize("n_reasons, n_features", [(1, 30), (3, 200), (8, 100)])
+def test_the_number_of_reasons_and_their_features_are_found(n_reasons, n_features):
+    data = make_linked_items(500, n_reasons, n_features=n_features, random_state=0)
+    pairs, y, unseen, unseen_y = data.train_test_pairs(1500 * n_reasons, 3000, random_state=0)
+    model = UM2LPairs(data.items, random_state=0).fit(pairs, y)
+    assert model.n_metrics_ == n_reasons
+    assert set_ber(model.support_, data.support) <= 0.03
+    assert roc_auc_score(unseen_y, model.decision_function(unseen)) >= 0.98
+    assert reason_share(model.explain(unseen)["reason"].to_numpy(), data.reasons(unseen)) >= 0.95
+    assert (np.diff(model.reason_shares_) <= 0).all()
+
+
+@pytest.mark.parametrize("supervision", ["pairs", "links", "triplets"])
+def test_messy_views_and_labels_on_unseen_items(supervision):
+    data = make_linked_items(500, 3, noise_share=0.5, overlap=0.3, correlation=0.6, random_state=1)
+    options = {"flip": 0.05, "among": np.arange(400), "random_state": 0}
+    if supervision == "triplets":
+        model = UM2LTriplets(data.items, random_state=0).fit(data.sample_triplets(4500, **options))
+    elif supervision == "links":
+        model = UM2LPairs(data.items, random_state=0).fit(data.sample_links(2000, **options))
+    else:
+        model = UM2LPairs(data.items, random_state=0).fit(*data.sample_pairs(4500, **options))
+    unseen, y = data.sample_pairs(3000, among=np.arange(400, 500), random_state=0)
+    assert set_ber(model.support_, data.support) <= 0.1
+    assert roc_auc_score(y, -model.pair_distance(unseen)) >= 0.98
+
+
+def test_school_or_employer_are_two_named_reasons():
+    rng = np.random.default_rng(0)
+    people = pd.DataFrame(
+        {
+            name: rng.integers(0, 12, 300).astype(str).astype(object) + name
+            for name in ("school", "employer", "town")
+        }
+    ).assign(age=rng.normal(40, 10, 300))
+    pairs = rng.integers(0, 300, (2500, 2))
+    school, employer = (
+        np.equal(*people[name].to_numpy()[pairs.T]) for name in ("school", "employer")
+    )
+    model = UM2LPairs(people, random_state=0).fit(pairs, school | employer)
+    said = model.explain(pairs)
+    assert model.n_metrics_ == 2
+    assert set(said["alike_in"][school & ~employer]) == {"school"}
+    assert set(said["alike_in"][employer & ~school]) == {"employer"}
+    assert set(said["apart_in"][~employer & ~school]) == {"school", "employer"}
+
+
+def test_random_links_have_one_reason_and_no_confidence():
+    rng = np.random.default_rng(0)
+    pairs, y = rng.integers(0, 300, (3000, 2)), rng.random(3000) < 0.2
+    model = UM2LPairs(rng.normal(size=(300, 20)), random_state=0).fit(pairs, y)
+    chance = model.predict_proba(rng.integers(0, 300, (1000, 2)))[:, 1]
+    assert model.n_metrics_ == 1
+    assert np.abs(chance - 0.2).mean() < 0.06
+
+
+def test_surplus_metrics_do_no_harm():
+    data = make_linked_items(300, 2, n_features=20, random_state=0)
+    pairs, y, unseen, unseen_y = data.train_test_pairs(3000, 2000, random_state=0)
+    model = UM2LPairs(data.items, n_metrics=4, random_state=0).fit(pairs, y)
+    assert model.n_metrics_ == 4
+    assert model.score(unseen, unseen_y) > 0.98
