@@ -193,14 +193,41 @@ def test_unusable_supervision_names_its_cause(blobs, attempt, message):
 @pytest.mark.parametrize(
     "name, value",
     [
-        ("n_metrics", 0), ("n_metrics", 2.5), ("n_metrics", 10**6), ("alpha", -1), ("alpha", np.nan),
-        ("rank", "low"), ("similarity", "ADS"), ("penalty", None), ("loss", "log"), ("solver", "sgd"),
-        ("n_init", 0), ("max_iter", 0), ("tol", "0.1"), ("max_time", 0), ("n_jobs", 0), ("solver_options", [1]),
+        ("n_metrics", 0),
+        ("n_metrics", 2.5),
+        ("n_metrics", 10**6),
+        ("alpha", -1),
+        ("alpha", np.nan),
+        ("rank", "low"),
+        ("similarity", "ADS"),
+        ("penalty", None),
+        ("loss", "log"),
+        ("solver", "sgd"),
+        ("standardize", 2),
+        ("n_init", 0),
+        ("max_iter", 0),
+        ("tol", "0.1"),
+        ("max_time", 0),
+        ("n_jobs", 0),
+        ("solver_options", [1]),
     ],
-)  # fmt: skip
+)
 def test_bad_parameters_are_named(task, blobs, name, value):
     with pytest.raises(ValueError, match=name):
         task.fit(*blobs, **{name: value})
+
+
+def test_too_strong_an_alpha_is_named(task, blobs):
+    with pytest.warns(UserWarning, match="alpha=100 shrinks every metric"):
+        task.fit(*blobs, alpha=100, n_metrics=1)
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+def test_rows_of_one_length_keep_their_common_unit(task, blobs, store):
+    X = store(blobs[0] / np.linalg.norm(blobs[0], axis=1, keepdims=True))
+    settings = {"alpha": 0.01, "n_metrics": 1}
+    assert np.ptp(task.fit(X, blobs[1], **settings).feature_scales_) < 1e-9
+    assert np.ptp(task.fit(X, blobs[1], standardize=True, **settings).feature_scales_) > 0.1
 
 
 def test_a_job_too_large_is_refused_with_its_size(task):

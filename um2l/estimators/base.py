@@ -18,7 +18,8 @@ from um2l.estimators.encoding import TableEncoder
 from um2l.estimators.geometry import Geometry
 from um2l.estimators.items import Items, as_constraint_array, as_numbers, locate
 from um2l.estimators.settings import Settings, fitting
-from um2l.estimators.space import FeatureSpace
+from um2l.estimators.space import FeatureSpace, is_normalised
+from um2l.estimators.tuning.walk import has_collapsed
 from um2l.model.arrays import Array, Features, dense
 from um2l.model.metrics import Diagonal, Factored, Metrics
 from um2l.model.objective import Objective
@@ -75,6 +76,7 @@ class Training:
 class BaseUM2L(BaseEstimator):
     """Reading items and keeping a fit. `FittedInterface` has what users then call."""
 
+    standardize: bool | str
     warm_start: bool
     fitted_: Fitted
 
@@ -105,7 +107,11 @@ class BaseUM2L(BaseEstimator):
             encoder, items = None, Items(as_numbers(table, "X").copy(), None)
             sources = np.arange(items.encoded.shape[1])
         rows = items.encoded if used is None or len(used) == len(items) else items.encoded[used]
-        space = FeatureSpace.fit(rows, sources, not settings.parts.penalty.shrinks_to_zero)
+        standardize = (
+            not is_normalised(rows, sources) if self.standardize == "auto" else self.standardize
+        )
+        compact = not settings.parts.penalty.shrinks_to_zero
+        space = FeatureSpace.fit(rows, sources, compact, bool(standardize))
         features = space.for_training(rows, settings.precision, settings.rng)
         n_columns = len(sources) if encoder is None else len(encoder.column_names)
         return Training(items, encoder, space, features, n_columns)
@@ -179,7 +185,7 @@ class BaseUM2L(BaseEstimator):
         weights: Array | None = None,
     ) -> None:
         """Store a finished fit, its metrics ordered by how many close pairs they decide."""
-        metrics = _without_vanished(solution.metrics, objective.parts.similarity)
+        metrics = without_vanished(solution.metrics, objective.parts.similarity)
         deciding = metrics.squared_distances(objective.graph).argmin(axis=1)
         usage = np.bincount(deciding, objective.constraints.close_weights, metrics.n_metrics)
         order = np.argsort(-usage, kind="stable")
@@ -204,6 +210,9 @@ class BaseUM2L(BaseEstimator):
 
 
 def warn_if_cut_short(solution: Solution, settings: Settings) -> None:
+    if settings.alpha is not None and has_collapsed(solution.metrics) and solution.objective > 0.1:
+        message = f"alpha={settings.alpha} shrinks every metric to nearly zero: lower it."
+        warnings.warn(message, stacklevel=3)
     if settings.budget.out_of_time or not settings.may_tune:
         message = "max_time ran out, so the tuning or the fit was cut short."
     elif not solution.converged:
@@ -221,7 +230,9 @@ def _check_frame(frame: pd.DataFrame) -> None:
         raise ValueError(f"Column names must be unique, but {repeated!r} repeats.")
 
 
-def _without_vanished(metrics: Metrics, similarity: Similarity) -> Metrics:
+def without_vanished(metrics: Metrics, similarity: Similarity) -> Metrics:
+    if not metrics.parameters.any():
+        raise ValueError("The penalty shrank every metric to zero: lower alpha.")
     kept = similarity.surviving(metrics)
     if kept.n_metrics < metrics.n_metrics:
         warnings.warn(

@@ -84,6 +84,7 @@ class UM2LClassifier(ClassifierMixin, TransformerMixin, MultiMetric):
         alpha: float | str = "auto",
         rank: int | str = "auto",
         loss: str = "smooth_hinge",
+        standardize: bool | str = "auto",
         solver: str = "annealed",
         solver_options: dict[str, Any] | None = None,
         n_init: int = 1,
@@ -106,6 +107,7 @@ class UM2LClassifier(ClassifierMixin, TransformerMixin, MultiMetric):
         self.alpha = alpha
         self.rank = rank
         self.loss = loss
+        self.standardize = standardize
         self.solver = solver
         self.solver_options = solver_options
         self.n_init = n_init

@@ -29,6 +29,7 @@ class LearnsFromComparisons(TransformerMixin, LearnsInBatches):
         alpha: float | str = "auto",
         rank: int | str = "auto",
         loss: str = "smooth_hinge",
+        standardize: bool | str = "auto",
         solver: str = "annealed",
         solver_options: dict[str, Any] | None = None,
         n_init: int = 1,
@@ -47,6 +48,7 @@ class LearnsFromComparisons(TransformerMixin, LearnsInBatches):
         self.alpha = alpha
         self.rank = rank
         self.loss = loss
+        self.standardize = standardize
         self.solver = solver
         self.solver_options = solver_options
         self.n_init = n_init

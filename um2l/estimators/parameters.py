@@ -18,6 +18,9 @@ _SHARED = """n_metrics : int or "auto", default="auto"
     rank : int, "auto", "full" or "diagonal", default="auto"
         The most directions that a metric may use; "diagonal" only weights the features.
     loss : {"smooth_hinge", "hinge"}, default="smooth_hinge"
+    standardize : bool or "auto", default="auto"
+        Whether each feature is put on a scale of its own, so that its unit does not matter.
+        "auto" does so unless all rows have one length, as TF-IDF and embeddings do.
     solver : {"annealed", "alternating", "stochastic"}, default="annealed"
     solver_options : dict, default=None
         The chosen solver's own settings.

@@ -184,6 +184,10 @@ def _check_parameters(given: Mapping[str, Any]) -> None:
     check_choice("penalty", given["penalty"], ["auto", *PENALTIES])
     check_choice("loss", given["loss"], LOSSES)
     check_choice("solver", given["solver"], SOLVERS)
+    if not isinstance(given["standardize"], bool | np.bool_) and given["standardize"] != "auto":
+        raise ValueError(
+            f"standardize must be True, False or 'auto'; got {given['standardize']!r}."
+        )
     check_count("n_metrics", given["n_metrics"], "auto")
     check_count("rank", given["rank"], "auto", "full", "diagonal")
     check_count("n_init", given["n_init"])

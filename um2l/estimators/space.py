@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from um2l.model.arrays import Array, Features, dense, scale_columns, spans
+from um2l.model.arrays import Array, Features, dense, scale_columns, spans, squared_lengths
 from um2l.solvers.starts import TYPICAL_DISTANCE
 
 _ROWS_FOR_MEDIAN = 2048
@@ -33,8 +33,13 @@ class FeatureSpace:
     variances: Array
 
     @classmethod
-    def fit(cls, encoded: Features, sources: Array, compact: bool = False) -> Self:
-        """Standardise; if `compact`, shrink so that M = I gives the typical distance."""
+    def fit(
+        cls, encoded: Features, sources: Array, compact: bool = False, standardize: bool = True
+    ) -> Self:
+        """Scale each feature, or all by one factor, to a variance of about one.
+
+        If `compact`, they are then shrunk so that M = I gives the typical distance.
+        """
         is_sparse = not isinstance(encoded, np.ndarray)
         describe = _describe_sparse if is_sparse else _describe_dense
         centres, offsets, deviations, unusual = describe(encoded)
@@ -44,6 +49,9 @@ class FeatureSpace:
         spreads = np.sqrt(np.minimum(unusual[kept] / _RARE_SHARE, 1))
         # Two categories differ in two indicators, and should count as one feature.
         spreads /= np.sqrt(np.minimum(np.bincount(sources[kept])[sources[kept]], 2))
+        if not standardize:
+            spreads = deviations[kept] / deviations[kept].max()
+            spreads /= np.sqrt(np.mean(spreads**2))
         if compact:
             spreads *= np.sqrt(TYPICAL_DISTANCE / (2 * spreads @ spreads))
         factors = spreads / deviations[kept]
@@ -96,6 +104,19 @@ class FeatureSpace:
         wide = np.zeros((*values.shape[:-1], self.n_encoded), values.dtype)
         wide[..., self.kept] = values
         return wide
+
+
+def is_normalised(encoded: Features, sources: Array) -> bool:
+    """Whether every row that is not empty has the same length: its columns then share a unit."""
+    if len(sources) < 2 or len(np.unique(sources)) < len(sources):
+        return False
+    lengths = squared_lengths(encoded[:: encoded.shape[0] // _ROWS_FOR_MEDIAN + 1])
+    lengths = lengths[lengths != 0]
+    if not len(lengths) or not np.isfinite(lengths).all() or np.ptp(lengths) > 1e-3 * lengths.max():
+        return False
+    # Rows that are merely far from the origin have nearly one length too.
+    means = encoded.mean(axis=0, dtype=float)
+    return bool(means @ means < 0.99 * lengths.max())
 
 
 def _row_blocks(rows: Features) -> list[slice]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from um2l.estimators.base import _without_vanished
+from um2l.estimators.base import without_vanished
 from um2l.estimators.geometry import Geometry
 from um2l.estimators.progress import Progress
 from um2l.estimators.queries import MultiMetric
@@ -116,7 +116,7 @@ class LearnsInBatches(MultiMetric):
             message = "max_time ran out, so part of this batch was not learned from."
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
-        metrics = _without_vanished(solution.metrics, objective.parts.similarity)
+        metrics = without_vanished(solution.metrics, objective.parts.similarity)
         deciding = metrics.squared_distances(objective.graph).argmin(axis=1)
         usage = weight * np.bincount(deciding, local.constraints.close_weights, metrics.n_metrics)
         usage += 1e-12 * weight + (before.usage if len(before.usage) == len(usage) else 0)

@@ -16,11 +16,17 @@ _STIFFNESS_WEIGHT = 3.0
 
 @dataclass(frozen=True)
 class Annealed(Solver):
-    """`temperatures` soften min and max, stage by stage, in units of the margin."""
+    """`temperatures` soften min and max, stage by stage, in units of the margin.
+
+    With `search`, pairs and triplets start from a search for sparse reasons, and not at random.
+    """
 
     temperatures: tuple[float, ...] = (2.0, 0.5, 0.1)
+    search: bool = True
 
     def __post_init__(self) -> None:
+        if not isinstance(self.search, bool):
+            raise ValueError(f"The solver's search must be True or False; got {self.search!r}.")
         temperatures = np.asarray(self.temperatures)
         if temperatures.ndim != 1 or not len(temperatures) or temperatures.dtype.kind not in "iuf":
             raise ValueError(f"temperatures must be a list of numbers; got {self.temperatures!r}.")

@@ -16,8 +16,9 @@ from um2l.model.judgements import Judgements
 from um2l.model.metrics import Metrics
 from um2l.model.objective import Objective
 from um2l.model.similarities import SIMILARITIES
+from um2l.solvers.annealed import Annealed
 from um2l.solvers.base import Solution
-from um2l.solvers.pursuit.findings import Findings
+from um2l.solvers.pursuit.findings import LOW_RANK, Findings
 
 # Gains in AUC or triplet accuracy: too small to look for, and worth giving up sparse reasons for.
 _NEGLIGIBLE, _WORTH_DENSE_METRICS = 0.003, 0.01
@@ -41,11 +42,21 @@ def find_reasons(training: Training, judgements: Judgements, settings: Settings)
     features, space = training.features, training.space
 
     def searched(features: Features, judgements: Judgements) -> JudgedRows:
-        diagonal, budget = settings.rank == "diagonal", trial_budget(settings)
-        arguments = (features, space.sources, space.variances, judgements, diagonal, budget)
-        return JudgedRows(
-            features, judgements, settings, lambda: Findings.of(*arguments, settings.rng)
-        )
+        def search() -> Findings:
+            rank = 0 if settings.rank == "diagonal" else LOW_RANK
+            wanted = not isinstance(settings.solver, Annealed) or settings.solver.search
+            budget = trial_budget(settings)
+            return Findings.of(
+                features,
+                space.sources,
+                space.variances,
+                judgements,
+                rank if wanted else None,
+                budget,
+                settings.rng,
+            )
+
+        return JudgedRows(features, judgements, settings, search)
 
     is_settled = settings.alpha is not None and settings.n_metrics is not None
     holdout = None if is_settled else Holdout.split(features, judgements, settings.rng)

@@ -14,7 +14,7 @@ from um2l.solvers.pursuit.evidence import Evidence
 from um2l.solvers.pursuit.reasons import Reasons
 from um2l.solvers.pursuit.search import Pursuit
 
-_LOW_RANK = 4
+LOW_RANK = 4
 _MOST_LINKS, _MOST_PAIRS = 16_000, 48_000
 _MOST_FEATURES = 512
 _PAIRS_PER_SCREENING = 2048
@@ -37,11 +37,14 @@ class Findings:
         sources: Array,
         variances: Array,
         judgements: Judgements,
-        diagonal: bool,
+        rank: int | None,
         budget: Budget,
         rng: np.random.Generator,
     ) -> "Findings":
-        """Search a sample of the pairs, on the most telling features if there are very many."""
+        """Search a sample of the pairs, on the most telling features if there are very many.
+
+        `rank` is that of each reason's low-rank part. With None, nothing is looked for.
+        """
         used, pairs = _sample(judgements.as_pairs(), rng).renumbered()
         columns = _screened(features[used], variances, pairs)
         points = dense(features[used][:, columns])
@@ -49,10 +52,13 @@ class Findings:
         groups = np.unique(sources[columns], return_inverse=True)[1]
         evidence = _evidence(points * scale, pairs, groups)
         search = Pursuit(evidence, len(np.unique(sources)), budget, rng)
-        return cls(search, search.run(0 if diagonal else _LOW_RANK), columns, scale, len(sources))
+        reasons = search.nothing(0) if rank is None else search.run(rank)
+        return cls(search, reasons, columns, scale, len(sources))
 
     def extended(self, features: Features, judgements: Judgements) -> "Findings":
-        """Go on searching, with more judgements to go by."""
+        """Go on searching, with more judgements to go by, unless nothing was found at all."""
+        if not len(self):
+            return self
         used, pairs = _sample(judgements.as_pairs(), self.search.rng).renumbered()
         points = dense(features[used][:, self.columns]) * self.scale
         search = replace(

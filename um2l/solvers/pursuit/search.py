@@ -32,11 +32,11 @@ class Pursuit:
 
     def run(self, rank: int) -> Reasons:
         """The reasons that earn their keep. They have a low-rank part only if that does too."""
-        weightings = self._round(self._nothing(0), sharp=True)
+        weightings = self._round(self.nothing(0), sharp=True)
         if not rank:
             return self.continued(weightings)
         combinations = self._better(
-            self._round(self._nothing(rank), sharp=False),
+            self._round(self.nothing(rank), sharp=False),
             self._settled(self._widened(weightings, rank)),
         )
         if self._better(combinations, weightings) is combinations:
@@ -60,7 +60,7 @@ class Pursuit:
         inflation = min(self.evidence.overdispersion(reasons) for reasons in rivals)
         return Simplifier(self.evidence, self.n_candidates, inflation, self._steps(40))
 
-    def _nothing(self, rank: int) -> Reasons:
+    def nothing(self, rank: int) -> Reasons:
         parameters = np.empty((0, 1 + rank, len(self.evidence.sources)))
         return Reasons(parameters, np.empty(0), float(logit(self.evidence.link_share)), miss=-4.0)
 
