@@ -17,6 +17,7 @@ include: "workflow/rules/ablation.smk"
 include: "workflow/rules/patterns.smk"
 include: "workflow/rules/views.smk"
 include: "workflow/rules/convergence.smk"
+include: "workflow/rules/classification.smk"
 include: "workflow/rules/studies.smk"
 
 

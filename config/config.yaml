@@ -1,7 +1,7 @@
 # The quick default: every experiment, on a few seeds and on data that pip can fetch.
 # README.md explains each key. paper.yaml changes this into the full protocol.
 
-targets: [ablation, patterns, views, convergence, studies]
+targets: [ablation, patterns, views, convergence, classification, metric_count, studies]
 
 results: results
 downloads: data/downloads
@@ -155,6 +155,106 @@ convergence:
       estimator: um2l.experiments.convergence.solvers.DeferredRace
     solvers:
       estimator: um2l.experiments.convergence.solvers.SolverRace
+
+classification:
+  datasets: [page_blocks, pendigits]
+  seeds: 1
+  cases: {validation_share: 0.3, test_share: 0.3, max_rows: 2000, time_limit: 600}
+  tables: [error, fit_time, ranks, wins, vote]
+  figures: [error, fit_time]
+  protocol: {n_metrics: classes, penalty: l21, voting: pooled}
+  methods:
+    defaults:
+      label: UM2L defaults
+      group: ours
+      estimator: *classifier
+    ads:
+      label: UM2L ADS
+      group: ours
+      estimator: *classifier
+      follows_protocol: true
+      options: {similarity: ads}
+    rgs:
+      label: UM2L RGS
+      group: ours
+      estimator: *classifier
+      follows_protocol: true
+      options: {similarity: rgs}
+    plml:
+      label: PLML
+      group: local
+      estimator: um2l.baselines.plml.PLML
+      options: {grid: {alpha: [0.1, 1, 10, 100]}}
+    local_scml:
+      label: SCML local
+      group: local
+      estimator: um2l.baselines.scml.LocalSCML
+      options: {grid: {beta: [1e-5, 1e-4, 1e-3, 1e-2]}}
+    mmlmnn:
+      label: mmLMNN
+      group: local
+      estimator: um2l.baselines.mmlmnn.MMLMNN
+      options: {grid: {n_steps: [2, 6, 20, 60]}}
+    isd:
+      label: ISD (reconstruction)
+      group: local
+      estimator: um2l.baselines.isd.ISD
+      options: {grid: {loss_weight: [0.03, 0.3, 3, 30]}}
+    sca:
+      label: SCA (reconstruction)
+      group: local
+      estimator: um2l.baselines.sca_classifier.SCAClassifier
+      options: {grid: {alpha: [5e-5, 3e-4, 2e-3, 1e-2]}}
+    itml:
+      label: ITML
+      group: global
+      estimator: um2l.baselines.itml.ITML
+      options: {grid: {gamma: [1e-3, 1e-2, 0.1, 10]}}
+    lmnn:
+      label: LMNN
+      group: global
+      estimator: um2l.baselines.lmnn.LMNN
+      options: {grid: {mu: [0.1, 0.25, 0.5, 0.75]}}
+    eig:
+      label: EIG
+      group: global
+      estimator: um2l.baselines.eig.EIG
+      options: {grid: {smoothing: [0.01, 0.05, 0.2, 0.5]}}
+    scml:
+      label: SCML global
+      group: global
+      estimator: um2l.baselines.scml.SCML
+      options: {grid: {beta: [1e-5, 1e-4, 1e-3, 1e-2]}}
+    nca:
+      label: NCA
+      group: global
+      estimator: um2l.baselines.nca.NCA
+      options: {max_rows: 5000, grid: {n_steps: [24, 12, 6, 3]}}
+    euclidean:
+      label: Euclidean
+      group: plain
+      estimator: um2l.baselines.euclidean.Euclidean
+
+metric_count:
+  datasets: [page_blocks, pendigits]
+  seeds: 1
+  cases: {validation_share: 0.3, test_share: 0.3, max_rows: 2000, time_limit: 600}
+  tables: [error]
+  figures: [error]
+  protocol: {penalty: l21, voting: pooled}
+  methods:
+    ads:
+      label: UM2L ADS
+      estimator: *classifier
+      follows_protocol: true
+      options: {similarity: ads}
+      sweep: &counts {option: n_metrics, values: [1, 2, 5, 10, 15]}
+    rgs:
+      label: UM2L RGS
+      estimator: *classifier
+      follows_protocol: true
+      options: {similarity: rgs}
+      sweep: *counts
 
 # Your own tables: one entry for each, with the options of `um2l fit`.
 studies:

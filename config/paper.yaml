@@ -27,3 +27,18 @@ convergence:
   methods:
     prox:
       options: {repeats: 100}
+
+classification:
+  datasets: [page_blocks, reuters8, spambase, optdigits, pendigits, satimage, waveform, letter]
+  seeds: 3
+  cases: {max_rows: null}
+
+metric_count:
+  datasets: [page_blocks, reuters8, pendigits, satimage]
+  seeds: 3
+  cases: {max_rows: null}
+  methods:
+    ads:
+      sweep: &counts {option: n_metrics, values: [1, 2, 3, 5, 6, 8, 10, 15, 20]}
+    rgs:
+      sweep: *counts

@@ -48,6 +48,20 @@ convergence:
   tables: [deferral]
   figures: []
 
+classification:
+  datasets: [blobs]
+  only: [defaults, lmnn]
+  tables: [vote]
+  figures: [error]
+
+metric_count:
+  datasets: [blobs]
+  only: [ads]
+  tables: []
+  methods:
+    ads:
+      sweep: {values: [1, 2]}
+
 studies:
   example:
     folds: 0

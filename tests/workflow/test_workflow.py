@@ -30,6 +30,8 @@ def test_every_target_finds_its_planted_truth(finished):
     views = scores(finished, "views")["colour_shape"]
     assert views["ads", "psnmi", 100] > 0.8
     assert views["ads_by_alpha@0.01", "view_count", 100] == 2
+    assert scores(finished, "classification")["blobs"].xs("error", level="measure").max() < 0.2
+    assert scores(finished, "metric_count")["blobs", "ads@2", "error", 100] < 0.2
     assert load_model(finished.results / "studies/example/model.h5").n_metrics_ == 2
 
 

@@ -6,7 +6,7 @@ properties:
   targets:
     type: array
     minItems: 1
-    items: {enum: [ablation, patterns, views, convergence, studies]}
+    items: {enum: [ablation, patterns, views, convergence, classification, metric_count, studies]}
   results: {$ref: "#/$defs/path"}
   downloads: {$ref: "#/$defs/path"}
   data_mirror: {type: [string, "null"]}
@@ -56,6 +56,21 @@ properties:
         properties:
           pairs: {$ref: "#/$defs/count"}
 
+  classification:
+    $ref: "#/$defs/experiment"
+    properties:
+      tables: {items: {enum: [error, fit_time, ranks, wins, vote]}}
+      figures: {items: {enum: [error, fit_time]}}
+      cases: {$ref: "#/$defs/three_parts"}
+
+  metric_count:
+    $ref: "#/$defs/experiment"
+    properties:
+      tables: {items: {enum: [error]}}
+      figures: {items: {enum: [error]}}
+      cases: {$ref: "#/$defs/three_parts"}
+      methods: {additionalProperties: {required: [sweep]}}
+
   studies:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
@@ -102,6 +117,14 @@ $defs:
   path: {type: string, pattern: '^[^{}]+$'}
   sha256: {type: string, pattern: '^[0-9a-f]{64}$'}
 
+  three_parts:
+    additionalProperties: false
+    properties:
+      validation_share: {$ref: "#/$defs/share"}
+      test_share: {$ref: "#/$defs/share"}
+      max_rows: {type: [integer, "null"], minimum: 10}
+      time_limit: {type: number, exclusiveMinimum: 0}
+
   experiment:
     type: object
     additionalProperties: false
@@ -125,6 +148,7 @@ $defs:
     properties:
       label: {type: string}
       estimator: {$ref: "#/$defs/dotted_name"}
+      group: {enum: [ours, local, global, plain]}
       follows_protocol: {type: boolean}
       options: {type: object}
       seeds: {$ref: "#/$defs/count"}

@@ -1,0 +1,1 @@
+"""Our classifier against local and global metric learning, on the larger data sets."""

@@ -1,0 +1,1 @@
+"""Error against the number of metrics, by the protocol of the classification study."""
