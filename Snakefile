@@ -10,7 +10,11 @@ configfile: SOURCE / "config/datasets.yaml"
 configfile: SOURCE / "config/config.yaml"
 
 
+report: "workflow/report/workflow.rst"
+
+
 include: "workflow/rules/common.smk"
+include: "workflow/rules/presentation.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/experiment.smk"
 include: "workflow/rules/ablation.smk"
@@ -19,12 +23,17 @@ include: "workflow/rules/views.smk"
 include: "workflow/rules/convergence.smk"
 include: "workflow/rules/classification.smk"
 include: "workflow/rules/studies.smk"
+include: "workflow/rules/summaries.smk"
 
 
 rule all:
     default_target: True
     input:
-        [getattr(rules, name).input for name in config["targets"]],
+        rules.index.output,
+
+
+onstart:
+    start_warm_process()
 
 
 onsuccess:

@@ -6,6 +6,7 @@ targets: [ablation, patterns, views, convergence, classification, metric_count, 
 results: results
 downloads: data/downloads
 data_mirror: null
+replication_page: null
 
 first_seed: 0
 seeds_per_job: 10

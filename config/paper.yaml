@@ -1,5 +1,8 @@
 # The full protocol, laid over config.yaml. Some of its data come from addresses or a mirror.
 
+# Written by the target `replication` alone.
+replication_page: docs/results.md
+
 ablation:
   datasets:
     [autompg, clean1, german, glass, hayes_roth, heart_statlog, house_votes, liver_disorders,

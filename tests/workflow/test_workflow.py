@@ -1,10 +1,13 @@
 """The real workflow, in a folder outside the checkout whose path has spaces."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
 import time
+import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -13,7 +16,7 @@ from um2l.datasets.checksums import checksum
 from um2l.estimators.persistence import load_model, model_from_tree
 from um2l.experiments.records import read_record
 
-SUMMARIES = {"score/ablation", "table/ablation/error"}
+SUMMARIES = {"score/ablation", "table/ablation/error", "index"}
 
 
 def scores(project, experiment="ablation"):
@@ -35,16 +38,29 @@ def test_every_target_finds_its_planted_truth(finished):
     assert load_model(finished.results / "studies/example/model.h5").n_metrics_ == 2
 
 
-def test_the_run_ends_by_naming_what_to_look_at(finished):
-    named = finished.output.partition("Results:")[2]
-    for path in [
-        "ablation/tables/error.md",
-        "patterns/figures/features_by_method.png",
-        "views/figures/alpha_sweep.png",
-        "studies/example/report.html",
+def test_the_run_ends_by_naming_an_index_of_everything(finished):
+    assert "Results:\n  my results/index.html\n" in finished.output
+    page = (finished.results / "index.html").read_text()
+    linked = {finished.results / link for link in re.findall(r'(?:href|src)="([^#"]+)"', page)}
+    assert all(file.stat().st_size for file in linked)
+    for pattern in ("*/figures/*", "*/tables/*.tex", "*/scores.csv", "studies/*/report.html"):
+        assert set(finished.results.glob(pattern)) <= linked
+    for text in [
+        "Table 2 of the TPAMI supplement",
+        "<b>Real data:</b> Toy",
+        "<b>Generated data:</b> Blobs &amp; noise",
+        "<b>Generated data, as a stand-in:</b> Generated (for Objects)",
+        "<td>Blobs &amp; noise",
+        "How the views merge and vanish",
     ]:
-        assert f"my results/{path}" in named
-        assert (finished.results / path).stat().st_size > 100
+        assert text in page
+
+
+def test_snakemake_s_report_holds_the_tables_and_the_captioned_figures(finished, tmp_path):
+    finished.run("--report", tmp_path / "report.zip")
+    with zipfile.ZipFile(tmp_path / "report.zip") as report:
+        assert {"error.html", "alpha_sweep.png"} <= {Path(name).name for name in report.namelist()}
+        assert b"How the views merge and vanish" in report.read("report/report.html")
 
 
 def test_tables_name_the_solver_the_stand_in_and_the_published_number(finished):
@@ -78,7 +94,8 @@ def test_a_variant_s_setting_reruns_that_variant(finished):
 def test_a_data_set_s_setting_reruns_that_data_set(finished):
     fits = {f"fit/ablation/toy/{name}/seeds_100-101" for name in ("triplet_ads", "euclidean")}
     expected = {"prepare/toy", "draw/ablation/toy/seeds_100-101"} | fits | SUMMARIES
-    changes = {"toy": {"options": {"drop": [0]}}, "blobs": {"title": "Renamed"}}
+    expected |= {"table/patterns/ber", "figure/patterns/features_by_method"}
+    changes = {"toy": {"options": {"drop": [0]}}, "two_reasons": {"title": "Renamed"}}
     assert finished.pending(catalogue=changes) == expected
 
 
@@ -147,6 +164,11 @@ def test_a_mistyped_key_stops_the_run_by_name(project):
     output = project.run(succeeds=False, ablation={"seed": 3})
     assert "Unknown key in ablation: 'seed'. Did you mean 'seeds'?" in output
     assert "Traceback" not in output
+
+
+def test_an_unknown_data_set_stops_the_run_by_name(project):
+    output = project.run(succeeds=False, ablation={"datasets": ["glas"]})
+    assert "Unknown data set in ablation.datasets: 'glas'. Did you mean 'glass'?" in output
 
 
 def test_a_wrong_checksum_stops_the_run_by_name(project):

@@ -12,7 +12,7 @@ from jsonschema.exceptions import best_match
 Settings = dict[str, Any]
 
 # Paths and names, which stay text even when they look like numbers.
-_TEXT_KEYS = {"results", "downloads", "data_mirror", "label", "title", "sha256"}
+_TEXT_KEYS = {"results", "downloads", "data_mirror", "replication_page", "label", "title", "sha256"}
 _TEXT_KEYS |= {"items", "pairs", "triplets", "id", "ignore", "categories"}
 _WORDS = {"true": True, "false": False, "null": None}
 

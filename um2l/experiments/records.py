@@ -1,6 +1,8 @@
 """The HDF5 files between the stages, each of which says how it was made."""
 
+import os
 import platform
+import re
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
@@ -29,8 +31,17 @@ def write_record(path: Path, content: Tree, settings: Tree, inputs: Iterable[Pat
         "settings": settings,
         "inputs": [{"path": str(file), "sha256": checksum(file)} for file in inputs],
         "versions": {"python": platform.python_version(), "um2l": __version__, **versions},
+        "machine": _describe_machine(),
     }
     write_tree(path, {"format_version": FORMAT_VERSION, "provenance": provenance, **content})
+
+
+def _describe_machine() -> str:
+    details = Path("/proc/cpuinfo")  # on Linux, `platform` does not know the processor's name
+    named = re.search(r"model name\s*: (.+)", details.read_text() if details.exists() else "")
+    processor = named[1] if named else platform.processor() or platform.machine()
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    return f"{processor}, {os.cpu_count()} cores, {memory:.0f} GiB, {platform.system()}"
 
 
 def read_record(path: Path) -> Tree:

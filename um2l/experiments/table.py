@@ -1,5 +1,6 @@
-"""A table of means and deviations, and its CSV, Markdown and LaTeX forms."""
+"""A table of means and deviations, and its CSV, Markdown, LaTeX and HTML forms."""
 
+import html
 import io
 import re
 from collections.abc import Callable
@@ -34,6 +35,12 @@ class Table:
     def to_markdown(self) -> str:
         body = self._body("pipe", _markdown_text, " ± ", "**{}**")
         return f"{_markdown_text(self.caption)}\n\n{body}\n"
+
+    def to_html(self) -> str:
+        """A fragment in ASCII, so that it reads well both alone and inside a page."""
+        body = self._body("unsafehtml", html.escape, " ± ", "<b>{}</b>")
+        text = f'<p>{html.escape(self.caption)}</p>\n<div class="wide">{body}</div>\n'
+        return text.encode("ascii", "xmlcharrefreplace").decode()
 
     def to_latex(self) -> str:
         """A float no wider than the text. It needs the package adjustbox."""

@@ -1,7 +1,10 @@
+import atexit
 import json
 import os
 import re
+import subprocess
 import sys
+import tempfile
 
 import yaml
 from snakemake.exceptions import WorkflowError
@@ -26,8 +29,10 @@ DOWNLOADS = Path(config["downloads"]).expanduser()
 CATALOGUE = config["catalogue"]
 SOURCES = {file["path"]: file for entry in CATALOGUE.values() for file in entry.get("files", [])}
 STUDIES = {name: study for name, study in config["studies"].items() if study}
+EXPERIMENTS = [name for name in config["targets"] if name in configuration.experiments_in(config)]
 STUDY_FILES = ("items", "pairs", "triplets")
 ENVIRONMENT = SOURCE / "environment.yml"
+STEP_SCRIPT = str(SOURCE / "workflow/scripts/step.py")
 RUN_STEP = "{params.job:q} --log {log:q} --step {params.step:q}"
 
 
@@ -46,11 +51,25 @@ def step(module, uses=(), **settings):
     return json.dumps({"module": module, "code": code, "settings": settings})
 
 
+def in_conda():
+    return DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+
+
+def start_warm_process():
+    """See workflow/scripts/warm.py. Only Linux can safely fork after those imports."""
+    if sys.platform != "linux" or workflow.non_local_exec or in_conda():
+        return
+    folder = tempfile.TemporaryDirectory()
+    address = os.path.join(folder.name, "jobs")
+    os.environ.update(UM2L_WARM_SOCKET=address)
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen([sys.executable, STEP_SCRIPT, "--serve", address], **quiet)
+    atexit.register(lambda: (process.terminate(), process.wait(), folder.cleanup()))
+
+
 def job(wildcards, input, output, threads):
     """The command, files and threads of a job. Snakemake does not rerun for a change in these."""
-    in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-    command = ["python" if in_conda else sys.executable, str(SOURCE / "workflow/scripts/step.py")]
-    command += ["--threads", str(threads)]
+    command = ["python" if in_conda() else sys.executable, STEP_SCRIPT, "--threads", str(threads)]
     for name, files in [*input.items(), *output.items()]:
         if isinstance(files, str):
             command += ["--file", name, files]
@@ -141,33 +160,6 @@ def score_step(wildcards):
     return step("um2l.experiments.stages.score", uses=[function], function=function)
 
 
-def table_step(wildcards):
-    return showing("table", f"um2l.experiments.{wildcards.experiment}.tables", wildcards)
-
-
-def figure_step(wildcards):
-    return showing("figure", f"um2l.experiments.{wildcards.experiment}.figures", wildcards)
-
-
-def showing(stage, module, wildcards):
-    section = config[wildcards.experiment]
-    printed = ("title", "stand_in_for", "published_as")
-    layout = {
-        "datasets": {
-            name: {key: CATALOGUE[name][key] for key in printed if key in CATALOGUE[name]}
-            for name in section["datasets"]
-        },
-        "methods": {
-            name: section["methods"][name]
-            | {"options": configuration.method_options(section, name)}
-            for name in configuration.chosen_methods(section)
-        },
-        "cases": section["cases"],
-    }
-    function = f"{module}.{wildcards.name}"
-    return step(f"um2l.experiments.stages.{stage}", [module], function=function, layout=layout)
-
-
 def block_files(pattern, experiment, methods, n_blocks):
     return [
         pattern.format(experiment=experiment, dataset=dataset, method=method, first=a, last=b)
@@ -183,14 +175,9 @@ def cases_of(wildcards, n_blocks=None):
     return block_files(str(rules.draw.output.cases), wildcards.experiment, [None], n_blocks)
 
 
-def runs_of(wildcards, n_blocks=None):
-    methods = configuration.chosen_methods(config[wildcards.experiment])
-    return block_files(str(rules.fit.output.runs), wildcards.experiment, methods, n_blocks)
-
-
-def published_if_any(wildcards):
-    path = SOURCE / "data" / "published" / f"{wildcards.experiment}.csv"
-    return str(path) if path.exists() else []
+def runs_in(experiment, n_blocks=None):
+    methods = configuration.chosen_methods(config[experiment])
+    return block_files(str(rules.fit.output.runs), experiment, methods, n_blocks)
 
 
 def study_of(wildcards):
@@ -209,19 +196,3 @@ def study_files(wildcards):
 
 def study_step(wildcards):
     return step("um2l.experiments.stages.study", settings=study_of(wildcards))
-
-
-def tables(experiment):
-    names = config[experiment]["tables"]
-    return expand(rules.table.output, experiment=experiment, name=names)
-
-
-def figures(experiment):
-    names = config[experiment]["figures"]
-    return expand(rules.figure.output, experiment=experiment, name=names)
-
-
-def announce_results():
-    files = [str(file) for target in workflow.dag.targetjobs for file in target.input]
-    if shown := [file for file in files if file.endswith((".md", ".png", ".html"))]:
-        print("Results:", *shown, sep="\n  ")

@@ -27,6 +27,7 @@ rule prepare:
     params:
         job=job,
         step=prepare_step,
+    localrule: True
     conda:
         ENVIRONMENT
     shell:

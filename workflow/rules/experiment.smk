@@ -9,6 +9,7 @@ rule draw:
     params:
         job=job,
         step=draw_step,
+    localrule: True
     conda:
         ENVIRONMENT
     shell:
@@ -37,7 +38,7 @@ rule score:
     """Score all runs of an experiment."""
     input:
         cases=cases_of,
-        runs=runs_of,
+        runs=lambda wildcards: runs_in(wildcards.experiment),
     output:
         scores=RESULTS / "{experiment}/scores.csv",
     log:
@@ -45,6 +46,7 @@ rule score:
     params:
         job=job,
         step=score_step,
+    localrule: True
     conda:
         ENVIRONMENT
     shell:
@@ -55,16 +57,24 @@ rule table:
     """Summarise the scores beside the published numbers."""
     input:
         scores=rules.score.output.scores,
-        published=published_if_any,
+        published=lambda wildcards: published_of(wildcards.experiment),
     output:
         markdown=RESULTS / "{experiment}/tables/{name}.md",
         csv=RESULTS / "{experiment}/tables/{name}.csv",
         latex=RESULTS / "{experiment}/tables/{name}.tex",
+        html=report(
+            RESULTS / "{experiment}/tables/{name}.html",
+            caption="../report/caption.rst",
+            category="{experiment}",
+            labels={"table or figure": "{name} (table)"},
+        ),
     log:
         RESULTS / "logs/table/{experiment}/{name}.log",
     params:
         job=job,
         step=table_step,
+        caption=lambda wildcards: regenerated_by(wildcards.experiment),
+    localrule: True
     conda:
         ENVIRONMENT
     shell:
@@ -76,15 +86,22 @@ rule figure:
     input:
         scores=rules.score.output.scores,
         cases=lambda wildcards: cases_of(wildcards, n_blocks=1),
-        runs=lambda wildcards: runs_of(wildcards, n_blocks=1),
+        runs=lambda wildcards: runs_in(wildcards.experiment, n_blocks=1),
     output:
-        png=RESULTS / "{experiment}/figures/{name}.png",
+        png=report(
+            RESULTS / "{experiment}/figures/{name}.png",
+            caption="../report/caption.rst",
+            category="{experiment}",
+            labels={"table or figure": "{name} (figure)"},
+        ),
         pdf=RESULTS / "{experiment}/figures/{name}.pdf",
     log:
         RESULTS / "logs/figure/{experiment}/{name}.log",
     params:
         job=job,
         step=figure_step,
+        caption=lambda wildcards: caption_of(wildcards.experiment, wildcards.name),
+    localrule: True
     conda:
         ENVIRONMENT
     shell:

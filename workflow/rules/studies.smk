@@ -21,13 +21,16 @@ rule report_study:
     input:
         model=rules.fit_study.output.model,
     output:
-        page=RESULTS / "studies/{name}/report.html",
+        page=report(
+            RESULTS / "studies/{name}/report.html", category="studies", labels={"study": "{name}"}
+        ),
     log:
         RESULTS / "logs/report_study/{name}.log",
     params:
         job=job,
         step=step("um2l.experiments.stages.report"),
         templates=fingerprint_templates(PACKAGE / "report"),
+    localrule: True
     conda:
         ENVIRONMENT
     shell:

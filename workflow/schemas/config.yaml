@@ -10,6 +10,7 @@ properties:
   results: {$ref: "#/$defs/path"}
   downloads: {$ref: "#/$defs/path"}
   data_mirror: {type: [string, "null"]}
+  replication_page: {type: [string, "null"], pattern: '^[^{}]+$'}
   first_seed: {type: integer, minimum: 0}
   seeds_per_job: {$ref: "#/$defs/count"}
   threads_per_fit: {$ref: "#/$defs/count"}

@@ -9,14 +9,17 @@ import importlib
 import inspect
 import json
 import os
+import resource
 import sys
 import traceback
 from pathlib import Path
 
+import warm
+
 SOURCE = Path(__file__).parents[2]
 
 
-def parse_arguments() -> argparse.Namespace:
+def parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--step", type=json.loads, required=True, help="module and settings")
     parser.add_argument("--extra", type=json.loads, default={}, help="further settings")
@@ -24,7 +27,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--files", nargs="+", action="append", default=[], help="name and paths")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--log", type=Path, required=True)
-    return parser.parse_args()
+    return parser.parse_args(arguments)
 
 
 def run_step(job: argparse.Namespace) -> None:
@@ -37,23 +40,45 @@ def run_step(job: argparse.Namespace) -> None:
     run(**arguments)
 
 
-def main() -> int:
-    job = parse_arguments()
+def describe_use() -> str:
+    uses = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+    seconds = sum(use.ru_utime + use.ru_stime for use in uses)
+    peak = max(use.ru_maxrss for use in uses) / (2**20 if sys.platform == "darwin" else 2**10)
+    return f"Used {seconds:.1f} processor seconds and {peak:.0f} MB."
+
+
+def run_logged(arguments: list[str]) -> str:
+    """Why the job failed, or nothing. From here on, all that is printed goes to the log."""
+    job = parse(arguments)
     if (SOURCE / "um2l").is_dir():  # a checkout runs its own code
         sys.path.insert(0, str(SOURCE))
     # Snakemake bounds BLAS and OpenMP, but not Numba.
     os.environ["NUMBA_NUM_THREADS"] = str(job.threads)
-    with os.fdopen(os.dup(2), "w") as terminal, job.log.open("w") as log:
+    with job.log.open("w") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
-        try:
-            run_step(job)
-        except Exception as error:
-            traceback.print_exc()
-            print(f"\n{type(error).__name__}: {error}\nDetails: {job.log}\n", file=terminal)
-            return 1
-    return 0
+    try:
+        run_step(job)
+    except Exception as error:
+        traceback.print_exc()
+        return f"{type(error).__name__}: {error}\nDetails: {job.log}"
+    finally:
+        print(describe_use(), flush=True)
+    return ""
+
+
+def main(arguments: list[str]) -> int:
+    if arguments[:1] == ["--serve"]:
+        warm.serve(arguments[1], run_logged)
+        return 0
+    with os.fdopen(os.dup(2), "w") as terminal:
+        failure = warm.delegate(arguments) if parse(arguments).threads == 1 else None
+        if failure is None:
+            failure = run_logged(arguments)
+        if failure:
+            print(f"\n{failure}\n", file=terminal)
+    return 1 if failure else 0
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))

@@ -1,4 +1,4 @@
-"""Write one table of an experiment as CSV, Markdown and LaTeX."""
+"""Write one table of an experiment as CSV, Markdown, LaTeX and HTML."""
 
 import pkgutil
 from pathlib import Path
@@ -13,12 +13,18 @@ def run(
     csv: Path,
     markdown: Path,
     latex: Path,
+    html: Path,
     function: str,
     layout: Tree,
     published: Path | None = None,
 ) -> None:
     table = pkgutil.resolve_name(function)(Results.read(scores, published, layout))
-    texts = {csv: table.to_csv(), markdown: table.to_markdown(), latex: table.to_latex()}
+    texts = {
+        csv: table.to_csv(),
+        markdown: table.to_markdown(),
+        latex: table.to_latex(),
+        html: table.to_html(),
+    }
     for path, text in texts.items():
         with atomic_path(path) as scratch:
             scratch.write_text(text, encoding="utf-8")

@@ -1,0 +1,29 @@
+# A caption for each figure, by experiment. A table holds its own.
+patterns:
+  features_by_method: >-
+    The features that each method finds for each reason, against the true ones, on the first data
+    set and seed. It illustrates Table 1 of the TPAMI supplement.
+  features_by_dataset: >-
+    The features that the last method finds for each reason, against the true ones, on the first
+    seed of each data set.
+views:
+  views: >-
+    The two views that each method finds, on the first seed (TPAMI supplement, Figure 1; NIPS
+    supplement, Figure 6).
+  alpha_sweep: How the views merge and vanish as the penalty grows, on the first seed.
+convergence:
+  prox: >-
+    The objective of the symmetric l2,1 proximal step by iteration (TPAMI supplement, Figure 2; NIPS
+    supplement, Figure 1).
+  regret: The average regret of the stochastic solver (NIPS supplement, Theorem 1).
+  deferred: >-
+    The stochastic solver, with its proximal step taken every time or deferred (NIPS supplement,
+    Theorem 2).
+  solvers: The objective against processor time for the three solvers, from the same start.
+classification:
+  error: The test error of every method, by group (NIPS supplement, Figure 2).
+  fit_time: The processor time of every method, tuning included.
+metric_count:
+  error: >-
+    The test error against the number of metrics, with the number of classes marked (NIPS
+    supplement, Figure 3).

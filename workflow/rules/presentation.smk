@@ -1,0 +1,107 @@
+REPORT = SOURCE / "workflow/report"
+CAPTIONS = yaml.safe_load((REPORT / "captions.yaml").read_bytes())
+
+
+def tables(experiment):
+    names = config[experiment].get("tables", [])
+    return expand(rules.table.output, experiment=experiment, name=names)
+
+
+def figures(experiment):
+    names = config[experiment].get("figures", [])
+    return expand(rules.figure.output, experiment=experiment, name=names)
+
+
+def files_of_targets(wildcards):
+    return [file for name in config["targets"] for file in getattr(rules, name).input]
+
+
+def published_of(experiment):
+    path = SOURCE / "data" / "published" / f"{experiment}.csv"
+    return str(path) if path.exists() else []
+
+
+def layout_of(experiment):
+    """What tables and figures may know of the configuration."""
+    section = config[experiment]
+    printed = ("title", "stand_in_for", "published_as")
+    return {
+        "datasets": {
+            name: {key: CATALOGUE[name][key] for key in printed if key in CATALOGUE[name]}
+            for name in section["datasets"]
+        },
+        "methods": {
+            name: section["methods"][name]
+            | {"options": configuration.method_options(section, name)}
+            for name in configuration.chosen_methods(section)
+        },
+        "cases": section["cases"],
+    }
+
+
+def table_step(wildcards):
+    return showing("table", f"um2l.experiments.{wildcards.experiment}.tables", wildcards)
+
+
+def figure_step(wildcards):
+    return showing("figure", f"um2l.experiments.{wildcards.experiment}.figures", wildcards)
+
+
+def showing(stage, module, wildcards):
+    function, layout = f"{module}.{wildcards.name}", layout_of(wildcards.experiment)
+    return step(f"um2l.experiments.stages.{stage}", [module], function=function, layout=layout)
+
+
+def caption_of(experiment, figure):
+    return CAPTIONS.get(experiment, {}).get(figure, figure)
+
+
+def regenerated_by(experiment):
+    return " ".join((getattr(rules, experiment).rule.docstring or "").split())
+
+
+def describe_dataset(name):
+    entry = CATALOGUE[name]
+    kind, title = "Generated data" if "generator" in entry else "Real data", entry["title"]
+    if "stand_in_for" in entry:
+        kind, title = f"{kind}, as a stand-in", f"{title} (for {entry['stand_in_for']})"
+    return {"kind": kind, "title": title, "credit": entry["credit"], "terms": entry["terms"]}
+
+
+def index_step(wildcards):
+    experiments = {
+        name: {
+            "regenerates": regenerated_by(name),
+            "datasets": list(map(describe_dataset, config[name]["datasets"])),
+            "tables": config[name].get("tables", []),
+            "figures": {key: caption_of(name, key) for key in config[name].get("figures", [])},
+        }
+        for name in EXPERIMENTS
+    }
+    studies = {
+        name: "generated example tables" if study.get("packaged") else Path(study["items"]).name
+        for name, study in STUDIES.items()
+        if "studies" in config["targets"]
+    }
+    return step("um2l.experiments.stages.index", experiments=experiments, studies=studies)
+
+
+def replication_step(wildcards):
+    experiments = {
+        name: {
+            "regenerates": regenerated_by(name),
+            "layout": layout_of(name),
+            "tables": config[name].get("tables", []),
+        }
+        for name in EXPERIMENTS
+    }
+    return step("um2l.experiments.stages.replication", experiments=experiments)
+
+
+def announce_results():
+    targets = workflow.dag.targetjobs
+    files = [str(file) for target in targets for file in target.output or target.input]
+    # A table's page is a part of the index.
+    pages = (".md", ".png", "index.html", "report.html")
+    if shown := [file for file in files if file.endswith(pages)]:
+        print("Results:", *shown, sep="\n  ")
