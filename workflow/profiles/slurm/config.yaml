@@ -1,0 +1,22 @@
+# snakemake --profile workflow/profiles/slurm; docs/cluster.md is the guide.
+executor: slurm
+jobs: 200
+local-cores: 2
+scheduler: greedy
+latency-wait: 30
+rerun-incomplete: true
+retries: 2
+
+# Only fits are submitted; their threads are `threads_per_fit`. Add slurm_account and
+# slurm_partition here if your cluster asks for them. Memory is in MB and time in minutes.
+default-resources:
+  mem_mb: 1000 * attempt
+  runtime: 10 * attempt
+
+set-resources:
+  fit:
+    mem_mb: (4000 if wildcards.experiment in ("classification", "metric_count") else 2000) * attempt
+    runtime: 40 * attempt
+  fit_study:
+    mem_mb: (2000 + 20 * input.size_mb) * attempt
+    runtime: 30 * attempt
