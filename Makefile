@@ -1,5 +1,5 @@
 # make          run the workflow; pass Snakemake's arguments as ARGS="ablation --dry-run"
-# make paper    the same, with the full protocol
+# make paper    the same, with the full protocol; ARGS="all replication" also writes docs/results.md
 # make test     run the tests
 # make lint     check formatting, types and the workflow
 # make lock     renew constraints.txt and environment.yml from pyproject.toml; needs uv

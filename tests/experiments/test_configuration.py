@@ -84,3 +84,9 @@ def test_blocks_cover_the_seeds_and_full_ones_stay_put(size):
     assert [seed for a, b in cut for seed in range(a, b + 1)] == list(range(98, 125))
     assert max(b - a + 1 for a, b in cut) <= size
     assert set(cut[:-1]) <= set(blocks(range(98, 160), size))
+
+
+def test_every_figure_has_a_caption():
+    captions = read("workflow/report/captions.yaml")
+    for name, section in experiments_in(configured(read("config/paper.yaml"))).items():
+        assert set(section.get("figures", [])) <= set(captions.get(name, [])), name

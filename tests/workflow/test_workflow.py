@@ -63,6 +63,18 @@ def test_snakemake_s_report_holds_the_tables_and_the_captioned_figures(finished,
         assert b"How the views merge and vanish" in report.read("report/report.html")
 
 
+def test_the_replication_page_is_written_only_on_request(finished, tmp_path):
+    page = tmp_path / "results.md"
+    assert finished.pending(replication_page=str(page)) == set()
+    assert "replication" in finished.run("replication", succeeds=False)
+    finished.run("replication", replication_page=str(page))
+    text = page.read_text()
+    assert f"{os.cpu_count()} cores" in text
+    assert (finished.results / "views/tables/psnmi.md").read_text() in text
+    assert "| **not testable** | This run has no ber for alternating, km" in text
+    assert "changing the result. (NIPS Theorem 2) | **reproduced** |" in text
+
+
 def test_tables_name_the_solver_the_stand_in_and_the_published_number(finished):
     error = (finished.results / "ablation/tables/error.tex").read_text()
     assert "annealed" in error
@@ -117,6 +129,7 @@ def test_edits_to_code_rerun_what_can_reach_it(finished, checkout, tmp_path):
     for file in ("Snakefile", "environment.yml"):
         shutil.copy(checkout / file, tmp_path)
     targets = ["ablation/scores.csv", "patterns/figures/features_by_method.png"]
+    targets.append("classification/scores.csv")
 
     def pending_after(edits):
         for module, line in edits.items():
@@ -125,13 +138,16 @@ def test_edits_to_code_rerun_what_can_reach_it(finished, checkout, tmp_path):
         return finished.pending(*(f"my results/{path}" for path in targets), source=tmp_path)
 
     cheap = {"figure/patterns/features_by_method", "score/ablation"}
+    assert pending_after({"solvers/annealed.py": "# A comment."}) == set()
     edits = {
-        "solvers/annealed.py": "# A comment.",
         "plots/feature_sets.py": "EDITED = True",
         "experiments/ablation/score.py": "EDITED = True",
     }
     assert pending_after(edits) == cheap
-    assert pending_after({"solvers/annealed.py": "EDITED = True"}) == cheap | {
+    ours = ["solvers/annealed.py", "estimators/classifier.py", "estimators/tuning/classes.py"]
+    assert pending_after(dict.fromkeys(ours, "EDITED = True")) == cheap | {
+        "fit/classification/blobs/defaults/seeds_100-100",
+        "score/classification",
         "fit/ablation/blobs/triplet_ads/seeds_100-101",
         "fit/ablation/toy/triplet_ads/seeds_100-101",
         "fit/patterns/two_reasons/annealed/seeds_100-100",

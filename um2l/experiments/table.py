@@ -33,8 +33,8 @@ class Table:
         return text.getvalue()
 
     def to_markdown(self) -> str:
-        body = self._body("pipe", _markdown_text, " ± ", "**{}**")
-        return f"{_markdown_text(self.caption)}\n\n{body}\n"
+        body = self._body("pipe", markdown_text, " ± ", "**{}**")
+        return f"{markdown_text(self.caption)}\n\n{body}\n"
 
     def to_html(self) -> str:
         """A fragment in ASCII, so that it reads well both alone and inside a page."""
@@ -66,7 +66,7 @@ class Table:
         return tabulate(rows, headers, tablefmt=style, disable_numparse=True)
 
 
-def _markdown_text(text: str) -> str:
+def markdown_text(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&$~#]", r"\\\g<0>", " ".join(text.split()))
 
 

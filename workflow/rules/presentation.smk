@@ -1,5 +1,7 @@
 REPORT = SOURCE / "workflow/report"
 CAPTIONS = yaml.safe_load((REPORT / "captions.yaml").read_bytes())
+# The replication page shows these besides each experiment's first table.
+FURTHER_TABLES = {("ablation", "solvers"), ("classification", "wins")}
 
 
 def tables(experiment):
@@ -91,11 +93,16 @@ def replication_step(wildcards):
         name: {
             "regenerates": regenerated_by(name),
             "layout": layout_of(name),
-            "tables": config[name].get("tables", []),
+            "tables": [
+                f"um2l.experiments.{name}.tables.{table}"
+                for position, table in enumerate(config[name].get("tables", []))
+                if position == 0 or (name, table) in FURTHER_TABLES
+            ],
         }
         for name in EXPERIMENTS
     }
-    return step("um2l.experiments.stages.replication", experiments=experiments)
+    uses = [function for entry in experiments.values() for function in entry["tables"]]
+    return step("um2l.experiments.stages.replication", uses, experiments=experiments)
 
 
 def announce_results():

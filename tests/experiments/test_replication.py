@@ -1,0 +1,123 @@
+"""The rules accept the paper's own numbers, and reject numbers that contradict it."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from um2l.experiments.replication.page import CLAIMS
+from um2l.experiments.results import Results
+
+CHECKOUT = Path(__file__).parents[2]
+YES, NO, UNKNOWN = "reproduced", "not reproduced", "not testable"
+
+
+def published(experiment):
+    return pd.read_csv(CHECKOUT / f"data/published/{experiment}.csv")
+
+
+def verdicts(experiment, cells, **methods):
+    """Judge two seeds whose scores are the cells' means, less and plus their deviations."""
+    spread = cells.get("deviation", 0 * cells["mean"]).fillna(0)
+    scores = pd.concat(
+        cells.assign(seed=seed, value=cells["mean"] + sign * spread)
+        for seed, sign in enumerate((-1, 1))
+    )
+    has_numbers = (CHECKOUT / f"data/published/{experiment}.csv").exists()
+    results = Results(
+        scores,
+        published(experiment if has_numbers else "views"),
+        {name: {"title": name} for name in cells["dataset"]},
+        methods or {name: {} for name in cells["method"]},
+        {},
+    )
+    return [claim.judge(results).outcome for claim in CLAIMS[experiment]]
+
+
+def cells(measure, by_method, dataset="page_blocks", deviations=None):
+    rows = pd.Series(by_method, name="mean").rename_axis("method").reset_index()
+    spread = rows["method"].map(deviations or {})
+    return rows.assign(dataset=dataset, measure=measure, deviation=spread)
+
+
+def test_table_2_bears_out_its_own_claims():
+    table = published("ablation")
+    assert verdicts("ablation", table) == [YES] * 6
+    worse = table.assign(mean=table["mean"] + 0.3 * table["method"].str.startswith("triplet"))
+    assert verdicts("ablation", worse)[:4] == [NO] * 4
+    assert verdicts("ablation", table.assign(mean=0.1, deviation=0.01))[4:] == [NO, NO]
+
+
+def test_table_1_bears_out_its_own_claims():
+    table = published("patterns")
+    assert verdicts("patterns", table) == [YES, UNKNOWN, YES, UNKNOWN, UNKNOWN]
+    table.loc[table.query("dataset == 'ad' and method == 'alternating'").index, "mean"] = 0.45
+    assert verdicts("patterns", table) == [NO, UNKNOWN, NO, UNKNOWN, UNKNOWN]
+
+
+def test_table_3_bears_out_its_own_claims():
+    table = published("views").query("measure == 'psnmi'")
+    counts = table.assign(measure="view_count", mean=2)
+    assert verdicts("views", pd.concat([table, counts]))[:5] == [YES] * 5
+    one_view = table.assign(mean=table["mean"].where(~table["method"].str.endswith("s")))
+    assert verdicts("views", pd.concat([one_view, counts]))[:5] == [NO] * 5
+
+
+@pytest.mark.parametrize(("holds", "outcome"), [(True, YES), (False, NO)])
+def test_the_claims_about_convergence(holds, outcome):
+    as_claimed_and_not = {
+        "iterations_d20": (5, 5),
+        "iterations_d200": (10, 11),
+        "ratio:even:1": (9, 9),
+        "ratio:even:9": (6, 0.9),
+        "average_regret:100": (3, 3),
+        "average_regret:1000": (2, 2),
+        "average_regret:10000": (1, 2),
+        "deferral_gap:diagonal:1": (1e-15, 1e-3),
+        "deferral_gap:l21:1": (1e-15, 1e-3),
+        "objective:convex:annealed": (1, 1),
+        "objective:convex:alternating": (1.001, 1.1),
+    }
+    rows = [
+        cells(measure, {"prox": values[not holds]}, "three_reasons")
+        for measure, values in as_claimed_and_not.items()
+    ]
+    assert verdicts("convergence", pd.concat(rows)) == [outcome] * 7
+
+
+def test_the_claims_about_classification():
+    order = ["rgs", "ads", "mmlmnn", "plml", "local_scml", "sca", "isd", "lmnn", "itml", "eig"]
+    errors = dict(zip([*order, "euclidean"], np.linspace(0.1, 0.2, 11), strict=True))
+    seconds = dict.fromkeys(errors, 1.0)
+    spreads = dict.fromkeys(errors, 0.01)
+    as_claimed = [
+        cells("error", errors, deviations=spreads | {"sca": 0.05}),
+        cells("fit_seconds", seconds | {"plml": 9, "isd": np.nan}),
+    ]
+    assert verdicts("classification", pd.concat(as_claimed))[:7] == [YES] * 4 + [NO] + [YES] * 2
+    opposite = [
+        cells("error", {name: 0.3 - error for name, error in errors.items()}, deviations=spreads),
+        cells("fit_seconds", seconds | {"plml": 0.1}),
+    ]
+    assert verdicts("classification", pd.concat(opposite))[:7] == [NO] * 4 + [YES] + [NO] * 2
+
+
+@pytest.mark.parametrize(("n_classes", "serves"), [(4, YES), (9, NO)])
+def test_a_turning_point_must_stand_out_from_noise(n_classes, serves):
+    curves = {"ads": (0.2, 0.1, 0.15), "rgs": (0.101, 0.1, 0.101)}
+    errors = {
+        f"{name}@{count}": error
+        for name, curve in curves.items()
+        for count, error in zip((1, 5, 10), curve, strict=True)
+    }
+    facts = {"n_tested": 1000, "n_classes": n_classes}
+    rows = [cells("error", errors)]
+    rows += [cells(measure, dict.fromkeys(errors, value)) for measure, value in facts.items()]
+    sweep = {"sweep": {"values": [10, 1, 5]}}
+    assert verdicts("metric_count", pd.concat(rows), ads=sweep, rgs=sweep) == [YES, NO, serves]
+
+
+def test_several_metrics_must_beat_one():
+    precision = {"ovs": 0.5, "frequency": 0.2, "one_metric": 0.6, "euclidean": 0.4}
+    assert verdicts("weak_labels", cells("average_precision", precision)) == [YES, NO]
