@@ -1,0 +1,60 @@
+"""Imports run one way, in the order that docs/architecture.md gives."""
+
+import ast
+import re
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+ROWS = re.findall(r"^\| \d \| (.+?) \|", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
+DEPTH = {name: depth for depth, row in enumerate(ROWS) for name in re.findall(r"`(\w+)`", row)}
+
+
+def imported(source, package):
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def forbidden(source, package):
+    """The imports that run upwards. The names of `um2l` itself belong to the estimators."""
+    depth = DEPTH[package.split(".")[1]]
+    for name in imported(source, package):
+        top, _, rest = name.partition(".")
+        if top == "snakemake":
+            yield name
+        elif top == "um2l" and rest != "__version__":
+            if DEPTH.get(rest.partition(".")[0], DEPTH["estimators"]) < depth:
+                yield name
+
+
+def test_every_subpackage_has_a_layer():
+    assert {path.parent.name for path in ROOT.glob("um2l/*/__init__.py")} == set(DEPTH)
+
+
+def test_no_import_runs_upwards():
+    found = [
+        f"{path.relative_to(ROOT)} imports {name}"
+        for path in ROOT.glob("um2l/*/**/*.py")
+        for name in forbidden(path.read_bytes(), ".".join(path.parent.relative_to(ROOT).parts))
+    ]
+    assert found == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "import um2l.cli",
+        "from um2l import UM2LPairs",
+        "from ..solvers import base",
+        "def late():\n    from um2l.files.hdf5 import read_tree",
+        "import snakemake",
+    ],
+)
+def test_an_upward_import_is_noticed(source):
+    assert list(forbidden(source, "um2l.model"))
