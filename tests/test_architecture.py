@@ -26,11 +26,9 @@ def forbidden(source, package):
     depth = DEPTH[package.split(".")[1]]
     for name in imported(source, package):
         top, _, rest = name.partition(".")
-        if top == "snakemake":
+        above = DEPTH.get(rest.partition(".")[0], DEPTH["estimators"]) < depth
+        if top == "snakemake" or (top == "um2l" and above and rest != "__version__"):
             yield name
-        elif top == "um2l" and rest != "__version__":
-            if DEPTH.get(rest.partition(".")[0], DEPTH["estimators"]) < depth:
-                yield name
 
 
 def test_every_subpackage_has_a_layer():
