@@ -5,10 +5,21 @@ from typing import Any
 
 _MODULE_OF = {
     "EGO": "ego",
+    "EIG": "eig",
+    "Euclidean": "euclidean",
+    "ISD": "isd",
+    "ITML": "itml",
     "KM": "clustering",
+    "LMNN": "lmnn",
+    "LocalSCML": "scml",
+    "MMLMNN": "mmlmnn",
     "MMTSNE": "mmtsne",
     "MVTE": "mvte",
+    "NCA": "nca",
+    "PLML": "plml",
     "SCA": "sca",
+    "SCAClassifier": "sca_classifier",
+    "SCML": "scml",
     "SP": "clustering",
 }
 __all__ = list(_MODULE_OF)

@@ -198,7 +198,7 @@ class UM2LClassifier(ClassifierMixin, TransformerMixin, MultiMetric):
             )
             tune_targets = automatic and not as_pairs and not vote.pooled
             recipe, bandwidth = choose_recipe(rows, first, vote, tune_targets)
-            objective, start = rows.last_stage(recipe)
+            objective, start = rows.last_stage(recipe, mine_again=settings.alpha is None)
         else:
             alpha, count = (
                 self.alpha_ if settings.alpha is None else settings.alpha,
@@ -208,7 +208,7 @@ class UM2LClassifier(ClassifierMixin, TransformerMixin, MultiMetric):
                 alpha * count, self.n_targets_ if automatic else n_targets, count, False
             )
             objective = rows.objective(start.metrics, recipe.n_targets, alpha)
-        # Tuning never runs the hot stages, which would merge the metrics that were split apart.
+        # Annealing from hot would merge the metrics that were just split apart.
         warm = warm or not settings.solver.needs_full_rank
         return objective, solve(objective, start, settings, warm), recipe, bandwidth
 

@@ -9,6 +9,7 @@ from um2l.estimators.settings import Settings
 from um2l.estimators.tuning.walk import has_collapsed
 from um2l.model.arrays import Array, Features
 from um2l.model.constraints import Constraints
+from um2l.model.graph import PairGraph
 from um2l.model.metrics import Diagonal, Factored, Metrics
 from um2l.model.objective import Objective, Smoothing
 from um2l.neighbors.mining import mine_neighbors
@@ -24,6 +25,7 @@ MOST_ANCHORS = 20_000
 _WEIGHTING_ROUNDS = 2
 _ROUND_ITERATIONS, _ROUND_TOL = 15, 1e-3
 _SPLIT_NOISE = 1.0
+_HALF_WEIGHT_AT = 2.0
 
 
 class Recipe(NamedTuple):
@@ -58,8 +60,8 @@ class LabelledRows:
         self._anchors = np.sort(self.rng.permutation(count)[:MOST_ANCHORS])
         self._euclidean = starts.euclidean(self.features)
 
-    def last_stage(self, recipe: Recipe) -> tuple[Objective, Solution]:
-        """The recipe's final problem, and where to start it."""
+    def last_stage(self, recipe: Recipe, mine_again: bool = False) -> tuple[Objective, Solution]:
+        """The recipe's final problem and its start; with `mine_again`, after one more round."""
         start: Metrics
         if recipe.n_metrics > 1:
             guide = self._single(recipe._replace(n_metrics=1))
@@ -70,6 +72,12 @@ class LabelledRows:
                 rank = self.settings.rows(self.features.shape[1], AUTOMATIC_RANK)
                 start = starts.as_factors(guide, rank, self.features, self.rng)
         objective = self.objective(guide, recipe.n_targets, recipe.alpha)
+        if mine_again:
+            fitted = self._round(objective, starts.with_threshold(objective, start))
+            if not has_collapsed(fitted):
+                start = starts.jittered(fitted, 0.01, self.rng)
+                guide = self.settings.parts.similarity.surviving(fitted)
+                objective = self.objective(guide, recipe.n_targets, recipe.alpha)
         return objective, starts.with_threshold(objective, start)
 
     def objective(self, guide: Metrics, n_targets: int, alpha: float) -> Objective:
@@ -78,11 +86,13 @@ class LabelledRows:
         if key not in self._mined:
             views = views_of(self.features, guide)
             found = mine_neighbors(views, self.labels, self._anchors, n_targets, self.n_impostors)
-            # Holding the guide keeps its id from being reused.
+            constraints = Constraints.from_neighbors(self._anchors, *found, self.as_pairs)
+            if len(constraints) and not self.as_pairs:
+                constraints = _tempered(constraints, guide, self.features)
             self._mined[key] = (
                 guide,
-                Constraints.from_neighbors(self._anchors, *found, self.as_pairs),
-            )
+                constraints,
+            )  # holding the guide keeps its id from being reused
         return Objective.build(self.features, self._mined[key][1], self.settings.parts_at(alpha))
 
     def quick_fit(self, recipe: Recipe) -> Metrics:
@@ -123,3 +133,16 @@ class LabelledRows:
             return start.metrics
         budget = replace(self.settings.budget, max_iter=iterations, tol=_ROUND_TOL)
         return descend(objective, start, Smoothing(0.5, 0.5, 1e-7), budget).metrics
+
+
+def _tempered(constraints: Constraints, guide: Metrics, features: Features) -> Constraints:
+    """Weigh down triplets with a distant target, or a few outliers would own the linear loss."""
+    distances = guide.squared_distances(PairGraph(features, constraints.pairs)).min(axis=1)
+    by_block = [distances[block.span][block.close] for block in constraints.blocks]
+    usual = np.concatenate([block[::7] for block in by_block])
+    usual = usual[usual > 0]
+    reach = _HALF_WEIGHT_AT * float(np.median(usual)) if len(usual) else 1.0
+    weights = [reach / (reach + block.astype(float)) for block in by_block]
+    total = sum(block.sum() for block in weights)
+    blocks = zip(constraints.blocks, weights, strict=True)
+    return replace(constraints, blocks=tuple(replace(b, weights=w / total) for b, w in blocks))

@@ -157,9 +157,9 @@ class _Trials:
         return other if is_better else plan
 
     def _best_alpha(self, plan: Plan) -> Plan:
-        def loss(alpha: float) -> Array | None:
+        def loss(alpha: float) -> float:
             losses = self._losses(tried := plan._replace(alpha=alpha))
-            return None if has_collapsed(self.fitted[tried]) else losses
+            return np.inf if has_collapsed(self.fitted[tried]) else float(losses.mean())
 
         return plan._replace(alpha=walk_alpha(loss, plan.alpha, lambda: self._may_tune))
 

@@ -18,6 +18,7 @@ _MOST_ROWS = 6000
 _FOLDS = 4
 _ENOUGH_HELD_OUT = 600
 _MANY_TARGETS = 10
+_COLLAPSED = 2  # added to a Brier score, this makes it worse than any real one
 _METRIC_COUNTS = (2, 4, 8, 16)
 # Below this, threads would only queue for the interpreter.
 _ROWS_WORTH_A_THREAD = 500
@@ -48,7 +49,7 @@ class _Fold:
             scores = brier_scores(pooled_vote(found, known, vote.n_classes), self.labels)[None]
         else:
             scores = soft_vote_scores(found, known, vote.n_classes, self.labels)
-        return scores + 2 * has_collapsed(metrics)  # worse than any real score
+        return scores + _COLLAPSED * has_collapsed(metrics)
 
 
 def choose_recipe(
@@ -96,9 +97,9 @@ def choose_recipe(
 
 
 def _best_strength(recipe: Recipe, losses: Callable[[Recipe], Array], rows: LabelledRows) -> Recipe:
-    def loss(strength: float) -> Array | None:
-        found = losses(recipe._replace(strength=strength))
-        return found if found.mean() < 2 else None
+    def loss(strength: float) -> float:
+        value = float(losses(recipe._replace(strength=strength)).mean())
+        return value if value < _COLLAPSED else np.inf
 
     strength = walk_alpha(loss, recipe.strength, lambda: rows.settings.may_tune)
     return recipe._replace(strength=strength)

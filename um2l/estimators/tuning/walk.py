@@ -8,31 +8,27 @@ from um2l.model.arrays import Array
 from um2l.model.metrics import Metrics
 
 _STEPS_PER_DECADE = 2
-_ERRORS_PER_STEP, _LEAST_GAIN = 0.0, 0.001
+_LEAST_GAIN = 0.001
 _WEAKEST, _STRONGEST = 1e-6, 10.0
 
 
 def walk_alpha(
-    losses: Callable[[float], Array | None], first: float, keep_going: Callable[[], bool]
+    loss: Callable[[float], float], first: float, keep_going: Callable[[], bool]
 ) -> float:
-    """Step from `first` by half decades while the loss falls. None means far too strong."""
-    best, lowest = first, losses(first) if keep_going() else None
+    """Step from `first` by half decades while `loss` falls. Infinity means far too strong."""
+    best, lowest = first, loss(first) if keep_going() else np.inf
     for direction in (-1, 1):
         while keep_going():
             alpha = float(f"{best * 10 ** (direction / _STEPS_PER_DECADE):.12g}")
             if not _WEAKEST <= alpha <= _STRONGEST:
                 break
-            found = losses(alpha)
-            if lowest is not None and (found is None or not _is_progress(found, lowest)):
+            value = loss(alpha)
+            if np.isfinite(lowest) and value >= (1 - _LEAST_GAIN) * lowest:
                 break
-            best, lowest = alpha, found
+            best, lowest = alpha, value
         if best != first:
             break
     return best
-
-
-def _is_progress(losses: Array, rival: Array) -> bool:
-    return clearly_lower(losses, rival, _ERRORS_PER_STEP, _LEAST_GAIN * float(rival.mean()))
 
 
 def clearly_lower(losses: Array, rival: Array, errors: float, margin: float = 0.0) -> bool:

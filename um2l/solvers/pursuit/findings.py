@@ -127,7 +127,7 @@ def _evidence(points: Array, pairs: Judgements, groups: Array) -> Evidence:
 
 
 def _typical_differences(points: Array, pairs: Judgements, deviation: float) -> Array:
-    """`deviation`, or less where outliers have inflated it and squeezed the other items together."""
+    """`deviation`, or less where outliers inflated it and squeezed the other items together."""
     first, second = pairs.rows[:: len(pairs) // _PAIRS_PER_SCREENING + 1].T
     gaps = np.sort(np.abs(points[first] - points[second]), axis=0)
     ties = (gaps == 0).sum(axis=0)
