@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from um2l.estimators.geometry import Geometry
-from um2l.model.arrays import Array, Features, dense, spans
+from um2l.model.arrays import Array, Features, dense, renumbered, spans
 
 _CELLS_PER_BLOCK = 2**20
 # Two items are alike in a column where they differ by under half as much as two at random.
@@ -22,8 +22,7 @@ def telling_columns(
     Both are (p, count), padded with -1.
     """
     alike, apart = np.full((2, len(pairs), count), -1)
-    used, local = np.unique(pairs, return_inverse=True)
-    local = local.reshape(pairs.shape)
+    used, local = renumbered(pairs)
     placed = geometry.place(encoded[used])
     for k in np.unique(reasons):
         support = np.flatnonzero(geometry.metrics.diagonals[k])

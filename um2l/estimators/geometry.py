@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from um2l.estimators.space import FeatureSpace
-from um2l.model.arrays import Array, Features
+from um2l.model.arrays import Array, Features, renumbered
 from um2l.model.graph import PairGraph
 from um2l.model.metrics import Diagonal, Metrics
 from um2l.neighbors.search import View
@@ -66,10 +66,10 @@ class Geometry:
 
     def squared_distances(self, encoded: Features, pairs: Array) -> Array:
         """(p, K), for pairs of rows of `encoded`."""
-        used, local = np.unique(pairs, return_inverse=True)
+        used, local = renumbered(pairs.reshape(-1, 2))
         placed = self.place(encoded if len(used) == encoded.shape[0] else encoded[used])
-        first, second = local.reshape(-1, 2).T
-        graph = PairGraph(placed.features, local.reshape(-1, 2))
+        first, second = local.T
+        graph = PairGraph(placed.features, local)
         distances = self.metrics.squared_distances(graph)
         if placed.blanks is not None:
             distances += (placed.spreads[first] + placed.spreads[second]) * (first != second)[

@@ -9,6 +9,10 @@ from scipy import sparse
 Array: TypeAlias = NDArray[Any]
 Features: TypeAlias = Array | sparse.csr_array
 
+# glibc gives freed blocks back to the system unless it has once freed a larger one, and taking
+# them anew costs more than the arithmetic on them. These pages are never touched.
+np.empty(30 * 2**20, np.uint8)
+
 
 def dense(rows: Features) -> Array:
     return rows if isinstance(rows, np.ndarray) else rows.toarray()
@@ -25,6 +29,17 @@ def squared_lengths(rows: Features) -> Array:
     if isinstance(rows, np.ndarray):
         return np.einsum("ij,ij->i", rows, rows)
     return (rows * rows).sum(axis=1)
+
+
+def renumbered(positions: Array) -> tuple[Array, Array]:
+    """The distinct `positions` in order, and each position's place among them."""
+    size = int(positions.max(initial=0)) + 1
+    if size > 16 * positions.size:  # a few among many are sorted sooner than marked
+        used, places = np.unique(positions, return_inverse=True)
+        return used, places.reshape(positions.shape)
+    is_used = np.zeros(size, bool)
+    is_used[positions] = True
+    return np.flatnonzero(is_used), (is_used.cumsum() - 1)[positions]
 
 
 def spans(length: int, size: int) -> list[slice]:

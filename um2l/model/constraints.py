@@ -64,6 +64,8 @@ class Constraints:
         """
         others = np.hstack([targets, impostors])
         n_targets = targets.shape[1]
+        by_target = np.arange(n_targets).repeat(impostors.shape[1])
+        by_impostor = np.tile(np.arange(n_targets, others.shape[1]), n_targets)
         parts = []
         for rows in spans(len(anchors), max(1, PAIRS_PER_BLOCK // others.shape[1])):
             found = others[rows] >= 0
@@ -74,9 +76,8 @@ class Constraints:
                 close = np.where(is_target, slots, len(pairs))[found]
                 far = np.where(is_target, len(pairs), slots)[found]
             else:
-                both = found[:, :n_targets, None] & found[:, None, n_targets:]
-                close = np.broadcast_to(slots[:, :n_targets, None], both.shape)[both]
-                far = np.broadcast_to(slots[:, None, n_targets:], both.shape)[both]
+                both = found.take(by_target, axis=1) & found.take(by_impostor, axis=1)
+                close, far = (slots.take(side, axis=1)[both] for side in (by_target, by_impostor))
             parts.append((pairs, close, far))
         weight = 1 / max(1, sum(len(close) for _, close, _ in parts))
         return cls._joined([(*part, np.full(len(part[1]), weight)) for part in parts], as_pairs)

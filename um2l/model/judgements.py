@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from um2l.model.arrays import Array
+from um2l.model.arrays import Array, renumbered
 from um2l.model.constraints import Constraints
 
 
@@ -26,8 +26,8 @@ class Judgements:
 
     def renumbered(self) -> tuple[Array, "Judgements"]:
         """The items that are named, and the same judgements as positions among them."""
-        used, rows = np.unique(self.rows, return_inverse=True)
-        return used, replace(self, rows=rows.reshape(self.rows.shape))
+        used, rows = renumbered(self.rows)
+        return used, replace(self, rows=rows)
 
     def as_pairs(self) -> "Judgements":
         """Triplets as all their close pairs, as links, and then all their far pairs."""

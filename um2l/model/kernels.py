@@ -4,19 +4,34 @@ They share one file because Numba's cache does not notice an edit to a callee in
 Indices are unsigned, which spares the loops a test for negative positions.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from numba import njit
 
 from um2l.model.arrays import Array
+from um2l.model.lanes import WIDTH, load, spread, store, total
 
 MIN, MAX, SUM, ASSIGNED = range(4)
 
-compiled = njit(
-    cache=True, nogil=True, fastmath={"reassoc", "contract", "arcp", "nsz"}, error_model="numpy"
-)
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "fastmath": {"reassoc", "contract", "arcp", "nsz"},
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 # exp(-18) is below float32's resolution, so such a metric has no say in a soft minimum.
 _NEGLIGIBLE_EXPONENT = -18.0
+
+
+def compiled(function: Callable[..., Any]) -> Any:
+    """Compile on first use, and keep the result beside the source or in the user's cache."""
+    try:
+        return njit(function, cache=True, **_OPTIONS)
+    except RuntimeError:  # neither place can be written to
+        return njit(function, **_OPTIONS)
 
 
 @compiled
@@ -26,53 +41,24 @@ def pair_distances(embedded: Array, pairs: Array, out: Array) -> None:
     for p in range(len(pairs)):
         i, j = pairs[p, 0], pairs[p, 1]
         for k in range(n_metrics):
-            total = embedded.dtype.type(0)
-            for c in range(rank):
-                step = embedded[i, k, c] - embedded[j, k, c]
-                total += step * step
-            out[p, k] = total
+            squares = spread(embedded.dtype.type(0))
+            for c in range(0, rank, WIDTH):
+                step = load(embedded, (i, k, c), rank - c) - load(embedded, (j, k, c), rank - c)
+                squares = squares + step * step
+            out[p, k] = total(squares)
 
 
 @compiled
-def _combine(
-    distances: Array, operator: int, temperature: float, assigned: Array, shares: Array, out: Array
-) -> None:
-    """Reduce each row of `distances` into `out`; `shares` gets the derivatives."""
-    n_pairs, n_metrics = distances.shape
-    real = distances.dtype.type
-    sign = real(1 if operator == MAX else -1)
-    sharpness = real(1 / temperature if temperature > 0 else 0)
-    for p in range(n_pairs):
-        if operator == SUM:
-            out[p] = 0
-            for k in range(n_metrics):
-                out[p] += distances[p, k]
-                shares[p, k] = 1
-            continue
-        extreme, winner = sign * distances[p, 0], 0
-        for k in range(1, n_metrics):
-            signed = sign * distances[p, k]
-            winner = k if signed > extreme else winner
-            extreme = max(signed, extreme)
-        if operator == ASSIGNED or temperature == 0:
-            winner = assigned[p] if operator == ASSIGNED else winner
-            out[p] = distances[p, winner]
-            for k in range(n_metrics):
-                shares[p, k] = k == winner
-            continue
-        total = real(0)
-        for k in range(n_metrics):
-            exponent = (sign * distances[p, k] - extreme) * sharpness
-            share = np.exp(exponent) if exponent > _NEGLIGIBLE_EXPONENT else real(0)
-            shares[p, k] = share
-            total += share
-        for k in range(n_metrics):
-            shares[p, k] /= total
-        # The mean, not the sum, keeps a soft minimum of distances from going negative.
-        out[p] = sign * (extreme + temperature * np.log(total / real(n_metrics)))
+def squared_differences(features: Array, pairs: Array, out: Array) -> None:
+    """(x_i - x_j)^2, (p, d), between rows of `features`."""
+    size = features.shape[1]
+    for p in range(len(pairs)):
+        i, j = pairs[p, 0], pairs[p, 1]
+        for c in range(0, size, WIDTH):
+            step = load(features, (i, c), size - c) - load(features, (j, c), size - c)
+            store(out, (p, c), size - c, step * step)
 
 
-@compiled
 def margin_loss(
     distances: Array,
     close: Array,
@@ -87,43 +73,103 @@ def margin_loss(
 ) -> tuple[float, float]:
     """The weighted loss of a block of constraints and its derivative by the threshold.
 
-    `slopes` receives the derivatives by `distances`, (p, K), which is overwritten. Slot p of
-    `close` and `far` stands for the threshold. `corner` is the width of the hinge's parabola.
+    `slopes` receives the derivatives by `distances`, (p, K). Slot p of `close` and `far` stands
+    for the threshold. `corner` is the width of the hinge's parabola.
     """
     n_pairs, n_metrics = distances.shape
-    as_close = np.empty(n_pairs + 1, distances.dtype)
-    as_far = as_close
-    pull = np.zeros(n_pairs + 1)
-    push = pull
-    two_operators = n_metrics > 1 and operators[0] != operators[1]
-    if n_metrics == 1:
-        for p in range(n_pairs):
-            as_close[p] = distances[p, 0]
-            slopes[p, 0] = 1
-    else:
-        _combine(distances, operators[0], temperature, assigned, slopes, as_close)
-    if two_operators:
-        as_far = np.empty(n_pairs + 1, distances.dtype)
-        push = np.zeros(n_pairs + 1)
-        _combine(distances, operators[1], temperature, assigned, distances, as_far)
-    as_close[n_pairs] = as_far[n_pairs] = threshold
+    sides = operators[:1] if n_metrics == 1 or operators[0] == operators[1] else operators
+    combined = np.empty((len(sides), n_pairs + 1), slopes.dtype)
+    combined[:, -1] = threshold
+    shares = [
+        _combine(distances, operator, temperature, assigned, out[:-1])
+        for operator, out in zip(sides, combined, strict=True)
+    ]
+    forces = np.zeros(combined.shape)
+    loss = _hinge(combined[0], combined[-1], close, far, weights, corner, forces[0], forces[-1])
+    by_pair = forces[:, :-1].astype(slopes.dtype)
+    by_metric = shares[0] * by_pair[0]
+    if len(sides) > 1:
+        by_metric += shares[1] * by_pair[1]
+    _transpose(by_metric, slopes)
+    return loss, float(forces[:, -1].sum())
 
+
+def _combine(
+    distances: Array, operator: int, temperature: float, assigned: Array, out: Array
+) -> Array:
+    """Reduce each row of `distances` into `out`, and return the derivatives, (K, p).
+
+    With a metric to a row, every step is a long vector operation, exp and log included.
+    """
+    n_pairs, n_metrics = distances.shape
+    if n_metrics == 1:
+        out[:] = distances[:, 0]
+        return np.ones((1, 1), out.dtype)
+    rows = np.empty((n_metrics, n_pairs), out.dtype)
+    _transpose(distances, rows)
+    if operator == SUM:
+        rows.sum(axis=0, out=out)
+        return np.ones_like(rows)
+    if operator == ASSIGNED:
+        out[:] = distances[np.arange(n_pairs), assigned]
+        return (assigned == np.arange(n_metrics)[:, None]).astype(out.dtype)
+    (np.maximum if operator == MAX else np.minimum).reduce(rows, out=out)
+    if temperature == 0:
+        wins, taken = rows == out, np.zeros(n_pairs, bool)
+        for won in wins:  # a tie goes to the first
+            won &= ~taken
+            taken |= won
+        return wins.astype(out.dtype)
+    signed_temperature = temperature if operator == MAX else -temperature
+    rows -= out
+    rows *= 1 / signed_temperature
+    has_say = rows > _NEGLIGIBLE_EXPONENT
+    np.exp(rows.clip(_NEGLIGIBLE_EXPONENT, 0, out=rows), out=rows)
+    rows *= has_say
+    mass = rows.sum(axis=0)
+    rows /= mass
+    # The mean, not the sum, keeps a soft minimum of distances from going negative.
+    out += signed_temperature * np.log(mass / n_metrics)
+    return rows
+
+
+@compiled
+def _transpose(matrix: Array, out: Array) -> None:
+    """Several times quicker than NumPy's copy when one side is short."""
+    n_rows, n_columns = matrix.shape
+    if n_rows < n_columns:
+        for i in range(n_rows):
+            for j in range(n_columns):
+                out[j, i] = matrix[i, j]
+    else:
+        for j in range(n_columns):
+            for i in range(n_rows):
+                out[j, i] = matrix[i, j]
+
+
+@compiled
+def _hinge(
+    as_close: Array,
+    as_far: Array,
+    close: Array,
+    far: Array,
+    weights: Array,
+    corner: float,
+    pull: Array,
+    push: Array,
+) -> float:
+    """The loss; its derivatives by `as_close` and `as_far` are added to `pull` and `push`."""
     loss = 0.0
     steepness = 1 / max(corner, 1e-30)
     for t in range(len(weights)):
-        violation = max(1.0 + as_close[close[t]] - as_far[far[t]], 0.0)
+        near, distant = close[t], far[t]
+        violation = max(1.0 + as_close[near] - as_far[distant], 0.0)
         slope = min(violation * steepness, 1.0)
         force = weights[t] * slope
         loss += force * (violation - 0.5 * corner * slope)
-        pull[close[t]] += force
-        push[far[t]] -= force
-
-    for p in range(n_pairs):
-        for k in range(n_metrics):
-            slopes[p, k] *= pull[p]
-            if two_operators:
-                slopes[p, k] += push[p] * distances[p, k]
-    return loss, float(pull[n_pairs] + (push[n_pairs] if two_operators else 0.0))
+        pull[near] += force
+        push[distant] -= force
+    return loss
 
 
 @compiled
@@ -154,12 +200,22 @@ def gather_forces(
     Each item gathers from its own pairs, so threads never write to the same row.
     """
     _, n_metrics, rank = embedded.shape
+    most = 0
+    for i in range(first, first + len(out)):
+        most = max(most, starts[i + 1] - starts[i])
+    others, pulls = np.empty(most, np.uint32), np.empty(most, embedded.dtype)
     for row in range(len(out)):
-        i = np.uint64(first + row)
-        for entry in range(np.uint64(starts[first + row]), np.uint64(starts[first + row + 1])):
-            p, j = entries[entry, 0], entries[entry, 1]
-            for k in range(n_metrics):
-                slope = slopes[p, k]
-                if slope != 0:
-                    for c in range(rank):
-                        out[row, k, c] += slope * (embedded[i, k, c] - embedded[j, k, c])
+        i = first + row
+        for k in range(n_metrics):
+            # Most slopes are zero, in no order that a branch could predict.
+            n_active = np.uint64(0)
+            for entry in range(np.uint64(starts[i]), np.uint64(starts[i + 1])):
+                slope = slopes[entries[entry, 0], k]
+                others[n_active], pulls[n_active] = entries[entry, 1], slope
+                n_active += np.uint64(slope != 0)
+            for c in range(0, rank, WIDTH):
+                own, force = load(embedded, (i, k, c), rank - c), load(out, (row, k, c), rank - c)
+                for a in range(n_active):
+                    step = own - load(embedded, (others[a], k, c), rank - c)
+                    force = force + spread(pulls[a]) * step
+                store(out, (row, k, c), rank - c, force)

@@ -101,8 +101,12 @@ class Factored(Metrics):
         embedded = graph.embed(self.parameters)
 
         def distances(span: slice) -> Array:
-            out = np.empty((span.stop - span.start, self.n_metrics), graph.dtype)
-            kernels.pair_distances(embedded, graph.pairs[span], out)
+            pairs = graph.pairs[span]
+            out = np.empty((len(pairs), self.n_metrics), graph.dtype)
+            in_parallel(
+                lambda part: kernels.pair_distances(embedded, pairs[part], out[part]),
+                spans(len(pairs), PAIRS_PER_BLOCK),
+            )
             return out
 
         return Measurement(distances, lambda slopes, _: 2 * graph.pull_back(embedded, slopes))
@@ -146,10 +150,9 @@ class Diagonal(Metrics):
         weights = np.where(self.diagonals > 1e-24, self.diagonals, 0).T.astype(graph.dtype, "C")
 
         def gradient(slopes: Array, blocks: Sequence[slice]) -> Array:
-            sums = in_parallel(lambda s: slopes[s].T @ graph.squared_differences(s), blocks)
-            return 2 * self.parameters * sum(sums[1:], sums[0])[:, None, :]
+            return 2 * self.parameters * graph.weigh_back(slopes, blocks)[:, None, :]
 
-        return Measurement(lambda span: graph.squared_differences(span) @ weights, gradient)
+        return Measurement(graph.weigh(weights), gradient)
 
     def embed(self, features: Features, k: int) -> Features:
         return scale_columns(features, np.abs(self.parameters[k, 0]).astype(features.dtype))

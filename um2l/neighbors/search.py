@@ -4,15 +4,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from um2l.model.arrays import Array, Features, dense, spans, squared_lengths
+from um2l.model.arrays import Array, Features, spans, squared_lengths
 from um2l.model.kernels import compiled
+from um2l.model.lanes import WIDTH, below, count_bits, load, lowest_bit, smaller, spread, store
 from um2l.model.metrics import Metrics
 from um2l.model.threads import in_parallel
 
 _QUERIES_PER_TILE = 256
-_REFERENCES_PER_TILE = 2048
-_RUN = 32
+_REFERENCES_PER_TILE = 4096
+_ROWS_PER_BLOCK = 2048
+_MOST_MINIMA = 256
+_ONE = np.uint64(1)
 
 
 class View(NamedTuple):
@@ -92,9 +96,9 @@ def nearest_in_and_out(
         block = [view.take(rows) for view in queries]
         lists = (*inside.take(rows), *outside.take(rows))
         for k, first, columns, lengths in tiles:
-            products = dense(block[k].points @ columns)
+            products = _products(block[k].points, columns)
             own = (block[k].lengths, groups[rows], selves[rows])
-            _sift(products, lengths, first, merge, *own, *lists)
+            _sift(np.ascontiguousarray(products, dtype), lengths, first, merge, *own, *lists)
 
     in_parallel(search, spans(n_queries, _QUERIES_PER_TILE))
     return inside, outside
@@ -109,12 +113,43 @@ def exact_distances(queries: View, references: View, positions: Array) -> Array:
         asking = queries.take(np.arange(rows.start, rows.stop).repeat(count))
         return squared_lengths(found.points - asking.points) + found.spreads + asking.spreads
 
-    blocks = spans(len(positions), max(1, _REFERENCES_PER_TILE // count))
+    blocks = spans(len(positions), max(1, _ROWS_PER_BLOCK // count))
     return np.concatenate(in_parallel(measure, blocks)).reshape(positions.shape)
 
 
 def _transposed(points: Features) -> Features:
     return points.T if isinstance(points, np.ndarray) else points.T.tocsr()
+
+
+def _products(points: Features, columns: Features) -> Array:
+    if isinstance(points, np.ndarray) or isinstance(columns, np.ndarray):
+        return points @ columns
+    # Nearly all texts share some word, and SciPy is slow to build so full a sparse result.
+    out = np.zeros((points.shape[0], columns.shape[1]), points.dtype)
+    _add_sparse_products(*_stored(points), *_stored(columns), out)
+    return out
+
+
+def _stored(rows: sparse.csr_array) -> tuple[Array, Array, Array]:
+    """The values, their columns and where each row starts, the last two seen as unsigned."""
+    return rows.data, *(part.view(f"u{part.itemsize}") for part in (rows.indices, rows.indptr))
+
+
+@compiled
+def _add_sparse_products(
+    values: Array,
+    features: Array,
+    starts: Array,
+    other_values: Array,
+    others: Array,
+    other_starts: Array,
+    out: Array,
+) -> None:
+    for row in range(len(out)):
+        for entry in range(starts[row], starts[row + 1]):
+            value, feature = values[entry], np.int64(features[entry])
+            for other in range(other_starts[feature], other_starts[feature + 1]):
+                out[row, others[other]] += value * other_values[other]
 
 
 @compiled
@@ -134,42 +169,75 @@ def _sift(
     """Offer a tile of references, `first` onward, to each query's two sorted lists."""
     width = products.shape[1]
     two = products.dtype.type(2)
+    minima = np.empty(_MOST_MINIMA, products.dtype)
     for q in range(len(products)):
-        own_length = query_lengths[q]
+        row, own_length = products[q], query_lengths[q]
+        for j in range(width):
+            row[j] = lengths[j] - two * row[j] + own_length
+        if 0 <= selves[q] - first < width:
+            row[selves[q] - first] = np.inf
         start = min(max(groups[q, 0] - first, 0), width)
         stop = min(max(groups[q, 1] - first, 0), width)
-        for part in range(3):
-            low, high = ((0, start), (start, stop), (stop, width))[part]
-            distances = inside_distances if part == 1 else outside_distances
-            positions = inside_positions if part == 1 else outside_positions
-            last = distances.shape[1] - 1
-            if last < 0:
-                continue
-            bound = distances[q, last]
-            for run in range(low, high, _RUN):
-                # Most runs hold no candidate, and a count tells so in a few vector operations.
-                run_start, run_stop = np.uint64(run), np.uint64(min(run + _RUN, high))
-                candidates = np.int32(0)
-                for j in range(run_start, run_stop):
-                    distance = lengths[j] - two * products[q, j] + own_length
-                    candidates = np.int32(candidates + (distance < bound))
-                if candidates == 0:
-                    continue
-                for j in range(run_start, run_stop):
-                    distance = lengths[j] - two * products[q, j] + own_length
-                    if not distance < bound:
-                        continue
-                    position = first + np.int64(j)
-                    if position == selves[q]:
-                        continue
-                    slot = last
-                    if merge:
-                        for held in range(last):
-                            slot = held if positions[q, held] == position else slot
-                    if distance < distances[q, slot]:
-                        while slot > 0 and distances[q, slot - 1] > distance:
-                            distances[q, slot] = distances[q, slot - 1]
-                            positions[q, slot] = positions[q, slot - 1]
-                            slot -= 1
-                        distances[q, slot], positions[q, slot] = distance, position
-                        bound = distances[q, last]
+        if start < stop:
+            group = row[start:stop]
+            _offer(group, first + start, merge, inside_distances[q], inside_positions[q], minima)
+            group[:] = np.inf
+        _offer(row, first, merge, outside_distances[q], outside_positions[q], minima)
+
+
+@compiled
+def _offer(
+    row: Array, first: int, merge: bool, distances: Array, positions: Array, minima: Array
+) -> None:
+    """Insert what belongs in the sorted list. With `merge`, a position is listed only once."""
+    last = len(distances) - 1
+    if last < 0:
+        return
+    bound = distances[last]
+    if bound == np.inf:
+        bound = min(bound, _ceiling(row, last + 1, minima))
+    for run in range(0, len(row), WIDTH):
+        left = len(row) - run
+        candidates = below(load(row, (run,), left), spread(bound))
+        while candidates:
+            j = run + lowest_bit(candidates)
+            candidates &= candidates - 1
+            if j >= len(row):
+                break
+            distance, slot = row[np.uint64(j)], np.uint64(last)
+            if merge:
+                for held in range(np.uint64(last)):
+                    slot = np.uint64(held) if positions[held] == first + j else slot
+            if distance < distances[slot]:
+                while slot > 0 and distances[slot - _ONE] > distance:
+                    distances[slot], positions[slot] = (
+                        distances[slot - _ONE],
+                        positions[slot - _ONE],
+                    )
+                    slot -= _ONE
+                distances[slot], positions[slot] = distance, first + j
+                bound = min(bound, distances[last])
+
+
+@compiled
+def _ceiling(row: Array, count: int, minima: Array) -> float:
+    """A value that `count` of `row` are below, and few more, which spares most insertions.
+
+    The row is dealt into piles, and the answer is just above the `count`-th of their minima.
+    """
+    infinity = row.dtype.type(np.inf)
+    n_piles = -(-2 * count // WIDTH) * WIDTH
+    if n_piles > min(len(minima), len(row)):
+        return infinity
+    for pile in range(0, n_piles, WIDTH):
+        least = spread(infinity)
+        for run in range(pile, len(row) - WIDTH + 1, n_piles):
+            least = smaller(least, load(row, (run,), WIDTH))
+        store(minima, (pile,), WIDTH, least)
+    ceiling = -infinity
+    for candidate in minima[:n_piles]:
+        rank = 0
+        for pile in range(0, n_piles, WIDTH):
+            rank += count_bits(below(load(minima, (pile,), WIDTH), spread(candidate)))
+        ceiling = max(ceiling, candidate if rank < count else -infinity)
+    return np.nextafter(ceiling, infinity)

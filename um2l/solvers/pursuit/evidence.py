@@ -106,7 +106,7 @@ class Evidence:
         hold_levels: bool = False,
     ) -> Reasons:
         """Minimise surprise + `strength` x noise x l2,1; if `confined`, on the start's features."""
-        used = start.weights.any(axis=0)
+        used = start.weights.sum(axis=0) > 0
         if confined and 0 < used.sum() < len(used):
             narrow = replace(start, parameters=start.parameters[..., used])
             narrow = self.narrowed(used).fit(narrow, strength, budget, confined)

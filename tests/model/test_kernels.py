@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from scipy import sparse
+
+from um2l.model import kernels
+from um2l.model.arrays import renumbered
+from um2l.model.graph import PairGraph
+from um2l.model.metrics import Diagonal, Factored
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("rank", [1, 15, 16, 17, 32, 50])
+def test_rows_of_any_length_match_numpy(rank, dtype):
+    rng = np.random.default_rng(rank)
+    features, factors = rng.normal(size=(30, rank)).astype(dtype), rng.normal(size=(3, rank, rank))
+    pairs = rng.integers(30, size=(90, 2))
+    slopes = (rng.normal(size=(90, 3)) * (rng.random((90, 3)) < 0.5)).astype(dtype)
+    graph, everything = PairGraph(np.asfortranarray(features), pairs), slice(0, 90)
+    steps = features[pairs[:, 0]] - features[pairs[:, 1]]
+    images = np.einsum("krd,pd->pkr", factors, steps)
+
+    measurement = Factored(factors).measure(graph)
+
+    tolerance = {"rtol": 1e-4, "atol": 1e-3} if dtype == np.float32 else {"atol": 1e-9}
+    gradient = 2 * np.einsum("pk,pkr,pd->krd", slopes, images, steps)
+    np.testing.assert_allclose(measurement.distances(everything), (images**2).sum(2), **tolerance)
+    np.testing.assert_allclose(measurement.gradient(slopes, [everything]), gradient, **tolerance)
+    np.testing.assert_array_equal(graph.squared_differences(everything), steps**2)
+
+
+def test_sparse_weightings_match_dense_ones():
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(40, 25)) * (rng.random((40, 25)) < 0.2)
+    pairs, slopes = rng.integers(39, size=(200, 2)), rng.normal(size=(200, 3))
+    metrics, blocks = Diagonal(rng.normal(size=(3, 1, 25))), [slice(0, 70), slice(70, 200)]
+    thin, full = (
+        metrics.measure(PairGraph(f, pairs)) for f in (sparse.csr_array(features), features)
+    )
+
+    np.testing.assert_allclose(thin.distances(blocks[1]), full.distances(blocks[1]), atol=1e-12)
+    np.testing.assert_allclose(thin.gradient(slopes, blocks), full.gradient(slopes, blocks))
+
+
+def test_equal_sparse_items_are_at_exactly_zero_in_queries():
+    rng = np.random.default_rng(0)
+    twins = sparse.csr_array(np.tile(rng.normal(size=(50, 30)), (2, 1)))
+    graph = PairGraph(twins, np.arange(100).reshape(2, 50).T)
+    assert not Diagonal(rng.normal(size=(2, 1, 30))).squared_distances(graph).any()
+
+
+@pytest.mark.parametrize("n_items", [5, 100, 10**9])
+def test_renumbering_matches_sorting(n_items):
+    positions = np.random.default_rng(0).integers(n_items, size=(40, 3))
+    used, places = renumbered(positions)
+    np.testing.assert_array_equal(used, np.unique(positions))
+    np.testing.assert_array_equal(used[places], positions)
+
+
+def test_a_function_compiles_where_no_cache_can_be_written():
+    namespace = {}
+    exec("def double(x): return 2 * x", namespace)  # without a file, Numba finds no cache
+    assert kernels.compiled(namespace["double"])(21) == 42

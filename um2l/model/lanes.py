@@ -1,0 +1,173 @@
+"""Sixteen numbers at a time, for compiled loops.
+
+The compiler's own vector loops pay off from about a hundred elements, and a row of a metric is
+shorter. Each function here is one LLVM instruction, which any processor can run. Numba's cache
+does not notice an edit to this file: delete the `__pycache__` folders after one.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+WIDTH = 16
+
+# Callers do not pass the first argument, which type checkers cannot know.
+_instruction: Callable[[Callable[..., Any]], Any] = intrinsic
+_INT = ir.IntType(32)
+
+
+class Lanes(types.Type):
+    """`WIDTH` floats, which add, subtract and multiply lane by lane."""
+
+    def __init__(self, dtype: types.Float) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(Lanes)
+class _InRegisters(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
+
+
+@_instruction
+def spread(typing: Any, value: Any) -> Any:
+    """A float in every lane."""
+    return Lanes(value)(value), lambda context, builder, _, given: _repeated(builder, given[0])
+
+
+@_instruction
+def load(typing: Any, array: Any, index: Any, count: Any) -> Any:
+    """Up to `count` elements of a C-ordered array from the tuple `index` on, and then zeros."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        vector = context.get_value_type(signature.return_type)
+        pointer, is_whole, mask = _access(context, builder, signature, given)
+        result = cgutils.alloca_once(builder, vector)
+        with builder.if_else(is_whole) as (whole, part):
+            with whole:
+                builder.store(builder.load(pointer, align=1), result)
+            with part:
+                arguments = [pointer, _INT(1), mask, vector(None)]
+                name = f"masked.load.{_suffix(array)}.p0"
+                builder.store(_call(builder, name, vector, arguments), result)
+        return builder.load(result)
+
+    return (Lanes(array.dtype)(array, index, types.intp), emit) if array.layout == "C" else None
+
+
+@_instruction
+def store(typing: Any, array: Any, index: Any, count: Any, lanes: Any) -> Any:
+    """Write up to `count` lanes where `load` would read them."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> None:
+        pointer, is_whole, mask = _access(context, builder, signature, given)
+        with builder.if_else(is_whole) as (whole, part):
+            with whole:
+                builder.store(given[3], pointer, align=1)
+            with part:
+                arguments = [given[3], pointer, _INT(1), mask]
+                _call(builder, f"masked.store.{_suffix(array)}.p0", ir.VoidType(), arguments)
+
+    signature = types.void(array, index, types.intp, Lanes(array.dtype))
+    return (signature, emit) if array.layout == "C" else None
+
+
+@_instruction
+def total(typing: Any, lanes: Any) -> Any:
+    """The sum of the lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        element, name = given[0].type.element, f"vector.reduce.fadd.{_suffix(lanes)}"
+        return _call(builder, name, element, [element(-0.0), given[0]], fastmath=["reassoc"])
+
+    return lanes.dtype(lanes), emit
+
+
+@_instruction
+def smaller(typing: Any, left: Any, right: Any) -> Any:
+    """The minimum, lane by lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        return builder.select(builder.fcmp_ordered("<", *given), *given)
+
+    return left(left, left), emit
+
+
+@_instruction
+def below(typing: Any, left: Any, right: Any) -> Any:
+    """An integer whose bit i says whether lane i of `left` is less than that of `right`."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        bits = builder.bitcast(builder.fcmp_ordered("<", *given), ir.IntType(WIDTH))
+        return builder.zext(bits, ir.IntType(64))
+
+    return types.int64(left, left), emit
+
+
+@_instruction
+def count_bits(typing: Any, bits: Any) -> Any:
+    return bits(bits), lambda context, builder, _, given: builder.ctpop(given[0])
+
+
+@_instruction
+def lowest_bit(typing: Any, bits: Any) -> Any:
+    """The place of the lowest bit that is set."""
+    return bits(bits), lambda context, builder, _, given: builder.cttz(given[0], cgutils.true_bit)
+
+
+def _lane_by_lane(function: Callable[..., Any], instruction: Callable[..., Any]) -> None:
+    @_instruction
+    def apply(typing: Any, left: Any, right: Any) -> Any:
+        return left(left, left), lambda context, builder, _, given: instruction(builder, *given)
+
+    @overload(function)
+    def for_lanes(left, right):  # type: ignore[no-untyped-def]  # Numba compares the signatures
+        return (lambda left, right: apply(left, right)) if isinstance(left, Lanes) else None
+
+
+_lane_by_lane(operator.add, ir.IRBuilder.fadd)
+_lane_by_lane(operator.sub, ir.IRBuilder.fsub)
+_lane_by_lane(operator.mul, ir.IRBuilder.fmul)
+
+
+def _access(context: Any, builder: Any, signature: Any, given: Any) -> tuple[Any, Any, Any]:
+    """The address, whether all lanes count, and otherwise which do.
+
+    Whole vectors go unmasked, because processors without masks take those lane by lane.
+    """
+    kind, index_kinds = signature.args[:2]
+    array = context.make_array(kind)(context, builder, given[0])
+    index = [
+        context.cast(builder, value, index_kind, types.intp)
+        for value, index_kind in zip(
+            cgutils.unpack_tuple(builder, given[1]), index_kinds, strict=True
+        )
+    ]
+    pointer = cgutils.get_item_pointer(context, builder, kind, array, index)
+    vector = context.get_value_type(Lanes(kind.dtype))
+    places = ir.VectorType(_INT, WIDTH)([_INT(place) for place in range(WIDTH)])
+    mask = builder.icmp_signed("<", places, _repeated(builder, builder.trunc(given[2], _INT)))
+    is_whole = builder.icmp_signed(">=", given[2], given[2].type(WIDTH))
+    return builder.bitcast(pointer, vector.as_pointer()), is_whole, mask
+
+
+def _repeated(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, WIDTH)(None), value, _INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT, WIDTH)(None))
+
+
+def _suffix(floats: Any) -> str:
+    return f"v{WIDTH}f{floats.dtype.bitwidth}"
+
+
+def _call(builder: Any, name: str, returns: Any, arguments: list[Any], **flags: Any) -> Any:
+    kind = ir.FunctionType(returns, [argument.type for argument in arguments])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
+    return builder.call(function, arguments, **flags)
