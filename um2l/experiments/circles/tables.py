@@ -1,0 +1,42 @@
+"""The circles' scores, with and without spreading along the friendships."""
+
+from typing import Literal
+
+from um2l.experiments.results import Results
+from um2l.experiments.table import Table
+from um2l.experiments.verdicts import verdict
+
+fit_time = Results.fit_time
+
+_BER = "Class balanced error rate of the circles; chance is 0.5."
+_F1 = "F1 of the circles."
+_SPREAD = "Every method's circles are spread along the friendships."
+_PLAIN = "Circles are as each method gives them, without spreading."
+_INPUTS = (
+    "All are told the number of circles. KM and SP cluster the profiles (SP's width is chosen on "
+    "the friendships), graph spectral sees the friendships alone, and the others see both. UM2L "
+    "also has a column for each friend."
+)
+
+
+def ber(results: Results) -> Table:
+    return _table(results, "ber", f"{_BER} {_SPREAD}", "min")
+
+
+def f1(results: Results) -> Table:
+    return _table(results, "f1", f"{_F1} {_SPREAD}", "max")
+
+
+def plain_ber(results: Results) -> Table:
+    return _table(results, "plain_ber", f"{_BER} {_PLAIN}", "min")
+
+
+def plain_f1(results: Results) -> Table:
+    return _table(results, "plain_f1", f"{_F1} {_PLAIN}", "max")
+
+
+def _table(results: Results, measure: str, subject: str, best: Literal["min", "max"]) -> Table:
+    methods = results.plain_methods()
+    rivals = [name for name in methods if not name.startswith("um2l")]
+    caption = f"{subject} {_INPUTS} {verdict(results, measure, 'um2l', rivals, best)}"
+    return results.compare(measure, methods, caption, best)

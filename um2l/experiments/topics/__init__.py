@@ -1,0 +1,1 @@
+"""Find the topics behind triplets of documents, and show each metric's words."""

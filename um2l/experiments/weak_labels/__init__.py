@@ -1,0 +1,1 @@
+"""Recover the labels that were hidden when each picture kept only one."""

@@ -1,0 +1,25 @@
+"""How well the hidden labels were recovered."""
+
+from um2l.experiments.results import Results
+from um2l.experiments.table import Table
+from um2l.experiments.verdicts import verdict
+
+fit_time = Results.fit_time
+
+
+def average_precision(results: Results) -> Table:
+    subject = "Average precision of the hidden labels, among all labels that were not given."
+    return _table(results, "average_precision", subject)
+
+
+def first_proposal(results: Results) -> Table:
+    subject = "Share of the pictures with a hidden label whose first proposal is one."
+    return _table(results, "first_proposal", subject)
+
+
+def _table(results: Results, measure: str, subject: str) -> Table:
+    inputs = "Every method sees one label of each picture, and all but the frequency its features."
+    rivals = ["frequency", "euclidean", "one_metric_pairs", "one_metric_triplets"]
+    verdicts = [verdict(results, measure, ours, rivals, "max") for ours in ("ovs", "ads")]
+    caption = " ".join([subject, inputs, *verdicts])
+    return results.compare(measure, results.plain_methods(), caption, best="max")
