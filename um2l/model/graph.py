@@ -14,6 +14,7 @@ from um2l.model.threads import in_parallel
 _ROWS_PER_BLOCK = 1024
 _MOST_ROW_BLOCKS = 32
 _MOST_CACHED_BYTES = 2**29
+_CACHE_LINE = 64
 
 _Cache: TypeAlias = dict[tuple[int, int], Features]
 
@@ -47,7 +48,7 @@ class PairGraph:
         """Every item under all of `factors`, (K, r, d), in one product: (n, K, r)."""
         n_metrics, rank, n_features = factors.shape
         columns = np.ascontiguousarray(factors.reshape(-1, n_features).T, self.dtype)
-        embedded = np.empty((self.features.shape[0], n_metrics * rank), self.dtype)
+        embedded = _aligned((self.features.shape[0], n_metrics * rank), self.dtype)
 
         def fill(block: tuple[slice, Features]) -> None:
             rows, features = block
@@ -144,3 +145,9 @@ class PairGraph:
         if self._reused and size * len(self.pairs) <= _MOST_CACHED_BYTES * rows.shape[0]:
             cache[key] = rows
         return rows
+
+
+def _aligned(shape: tuple[int, int], dtype: np.dtype) -> Array:
+    """An empty array that starts on a cache line, so that a vector is read from one and not two."""
+    room = np.empty(shape[0] * shape[1] * dtype.itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, room, offset=-room.ctypes.data % _CACHE_LINE)

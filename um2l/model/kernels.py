@@ -38,12 +38,15 @@ def compiled(function: Callable[..., Any]) -> Any:
 def pair_distances(embedded: Array, pairs: Array, out: Array) -> None:
     """Squared distances, (p, K), between rows of `embedded`, (n, K, r)."""
     _, n_metrics, rank = embedded.shape
+    last = rank - 1 - (rank - 1) % WIDTH if rank else 0
+    rest = rank - last
     for p in range(len(pairs)):
         i, j = pairs[p, 0], pairs[p, 1]
         for k in range(n_metrics):
-            squares = spread(embedded.dtype.type(0))
-            for c in range(0, rank, WIDTH):
-                step = load(embedded, (i, k, c), rank - c) - load(embedded, (j, k, c), rank - c)
+            step = load(embedded, (i, k, last), rest) - load(embedded, (j, k, last), rest)
+            squares = step * step
+            for c in range(0, last, WIDTH):
+                step = load(embedded, (i, k, c), WIDTH) - load(embedded, (j, k, c), WIDTH)
                 squares = squares + step * step
             out[p, k] = total(squares)
 
@@ -77,7 +80,15 @@ def margin_loss(
     for the threshold. `corner` is the width of the hinge's parabola.
     """
     n_pairs, n_metrics = distances.shape
-    sides = operators[:1] if n_metrics == 1 or operators[0] == operators[1] else operators
+    constraints = (close, far, weights, corner)
+    if n_metrics == 1:
+        only = np.empty(n_pairs + 1, slopes.dtype)
+        only[:-1], only[-1] = distances[:, 0], threshold
+        force = np.zeros(n_pairs + 1)
+        loss = _hinge(only, only, *constraints, force, force)
+        slopes[:, 0] = force[:-1]
+        return loss, float(force[-1])
+    sides = operators[:1] if operators[0] == operators[1] else operators
     combined = np.empty((len(sides), n_pairs + 1), slopes.dtype)
     combined[:, -1] = threshold
     shares = [
@@ -85,7 +96,7 @@ def margin_loss(
         for operator, out in zip(sides, combined, strict=True)
     ]
     forces = np.zeros(combined.shape)
-    loss = _hinge(combined[0], combined[-1], close, far, weights, corner, forces[0], forces[-1])
+    loss = _hinge(combined[0], combined[-1], *constraints, forces[0], forces[-1])
     by_pair = forces[:, :-1].astype(slopes.dtype)
     by_metric = shares[0] * by_pair[0]
     if len(sides) > 1:
@@ -102,9 +113,6 @@ def _combine(
     With a metric to a row, every step is a long vector operation, exp and log included.
     """
     n_pairs, n_metrics = distances.shape
-    if n_metrics == 1:
-        out[:] = distances[:, 0]
-        return np.ones((1, 1), out.dtype)
     rows = np.empty((n_metrics, n_pairs), out.dtype)
     _transpose(distances, rows)
     if operator == SUM:
