@@ -79,7 +79,9 @@ def descend(
         return replace(start, converged=False)
     kind, shape = type(start.metrics), start.metrics.parameters.shape
     learns_threshold = objective.learns_threshold
-    free = 1.0 if objective.support is None else objective.support
+    # Confined weights are already about right, and may differ by orders of magnitude.
+    weights = start.metrics.diagonals
+    free = 1.0 if objective.support is None else objective.support * weights.clip(1)
 
     # The last coordinate is the threshold's square root, which keeps the threshold positive.
     def unpack(point: Array) -> Solution:

@@ -83,8 +83,8 @@ class Findings:
     def start(self, rank: int | None) -> Solution:
         """The reasons as metrics with one threshold: diagonal ones if `rank` is None."""
         reasons = self.reasons
-        # A reason's reach is where it makes a link likely or, if it never does, doubles the odds.
-        reaches = np.maximum(reasons.biases, (reasons.biases - reasons.leak) / 2).clip(0.5)
+        # A reason's reach is where it makes a link likely; one that never does gets a short one.
+        reaches = np.logaddexp(0, reasons.biases).clip(0.3)
         threshold = float(np.median(reaches))
         roots = np.zeros((len(reasons), rank or 1, self.n_features))
         for k, weights in enumerate(reasons.weights):
@@ -112,7 +112,9 @@ class Findings:
         exponents = reasons.biases - sum(part.squared_distances(graph) for part in parts)
         odds = np.exp(exponents.clip(-50, 50)).sum(axis=1)
         stray = np.exp(max(reasons.leak, -50))
-        trust = np.where(pairs.links, odds / (odds + stray), 1 / (1 + expit(reasons.miss) * odds))
+        trust = np.where(
+            np.asarray(pairs.links), odds / (odds + stray), 1 / (1 + expit(reasons.miss) * odds)
+        )
         return trust.reshape(-1, len(judgements)).prod(axis=0).clip(1e-6)
 
 
@@ -122,7 +124,11 @@ def _evidence(points: Array, pairs: Judgements, groups: Array) -> Evidence:
     graph = PairGraph(np.ascontiguousarray(points, np.float32), pairs.rows)
     nothing_settled = np.zeros(len(pairs), np.float32)
     return Evidence(
-        graph, int(np.sum(pairs.links)), weights.astype(np.float32), nothing_settled, groups
+        graph,
+        int(np.asarray(pairs.links).sum()),
+        weights.astype(np.float32),
+        nothing_settled,
+        groups,
     )
 
 

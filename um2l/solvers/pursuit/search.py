@@ -13,6 +13,7 @@ from um2l.solvers.pursuit.simplify import Simplifier
 _PROPOSALS = 10
 _MOST_ROUNDS = 20
 _PATIENCE = 2
+_SHARPENING = 0.05  # the share of the score that a round must gain without a new feature
 _EXPLAINED_ODDS = 3.0
 _FEWEST_LINKS = 5
 # Penalties, in units of a useless feature's gradient. A weak one would memorise the pairs.
@@ -77,7 +78,8 @@ class Pursuit:
             judge = self.simplifier(best, found)
             gain = judge.score(best) - judge.score(found)
             is_new = np.count_nonzero(found.weights) != np.count_nonzero(best.weights)
-            failures = 0 if is_new and gain > judge.prices(found).min() else failures + 1
+            bar = max(judge.prices(found).min(), 0 if is_new else _SHARPENING * judge.score(best))
+            failures = 0 if gain > bar else failures + 1
             best = found if gain > 0 else best
         return self.simplifier(best).separated(best)
 

@@ -88,7 +88,7 @@ class Simplifier:
                 evidence.narrowed(inside).odds(variants).T + rest, reasons.miss
             )
             kept[k, columns] = surprises[:-1] - surprises[-1] > prices[columns]
-        return reasons.masked(kept[:, evidence.sources]).select(kept.any(axis=1))
+        return reasons.masked(kept[:, evidence.sources]).select(np.flatnonzero(kept.any(axis=1)))
 
     def without_weak_reasons(self, reasons: Reasons, lenient: bool = False) -> Reasons:
         """Drop the weakest, one at a time. If `lenient`, a reason pays for only one column."""
@@ -109,7 +109,7 @@ class Simplifier:
         ruled out by a wide margin.
         """
         evidence, weights = self.evidence, reasons.weights
-        used = self._column_weights(reasons).any(axis=0)
+        used = self._column_weights(reasons).sum(axis=0) > 0
         is_alone = np.bincount(evidence.sources)[evidence.sources] == 1
         unused = np.flatnonzero(~used[evidence.sources] & is_alone)
         if not len(reasons) or not len(unused):
@@ -173,7 +173,7 @@ class Simplifier:
             kinds = np.unique(values, axis=0, return_inverse=True)[1].ravel()
             matches = kinds[first] == kinds[second]
             if (holds & matches).sum() > max(_FEWEST_MATCHES, 0.7 * matches.sum()):
-                sufficient.append(column)
+                sufficient.append(int(column))
         return sufficient
 
     def _merged(self, reasons: Reasons) -> Reasons | None:
