@@ -25,7 +25,9 @@ def plot_word_clouds(topics: Mapping[str, Sequence[Topic]], title: str) -> Figur
         for number, words in enumerate(metrics):
             axes = figure.add_subplot(cells[first_row * _COLUMNS + number], xticks=[], yticks=[])
             _draw(axes, words, color(index))
-            axes.set_title(method if len(metrics) == 1 else f"{method} {number + 1}", fontsize=9)
+            axes.set_title(
+                method if len(metrics) == 1 else f"{method}, metric {number + 1}", fontsize=9
+            )
         first_row += rows[index]
     figure.suptitle(title, fontsize=10)
     return figure
@@ -40,7 +42,7 @@ def _draw(axes: Axes, words: Topic, tint: str) -> None:
         font_step=2,
         relative_scaling=0.4,
         prefer_horizontal=1,
-        margin=8,
+        margin=16,
         background_color="white",
         color_func=lambda *_, **__: tint,
         random_state=0,

@@ -24,7 +24,7 @@ class FriendMetrics:
         self,
         items: np.ndarray,
         n_metrics: int,
-        strength: float = 0.05,
+        strength: float = 0.03,
         profile_length: float = 0.3,
         max_iter: int = 60,
         n_jobs: int | None = None,

@@ -20,6 +20,7 @@ def first_proposal(results: Results) -> Table:
 def _table(results: Results, measure: str, subject: str) -> Table:
     inputs = "Every method sees one label of each picture, and all but the frequency its features."
     rivals = ["frequency", "euclidean", "one_metric_pairs", "one_metric_triplets"]
-    verdicts = [verdict(results, measure, ours, rivals, "max") for ours in ("ovs", "ads")]
+    several = ["ovs", "ads_diagonal", "ads_low_rank"]
+    verdicts = [verdict(results, measure, ours, rivals, "max") for ours in several]
     caption = " ".join([subject, inputs, *verdicts])
     return results.compare(measure, results.plain_methods(), caption, best="max")
