@@ -38,7 +38,8 @@ def plot_circles(friendships: np.ndarray, pairs: Sequence[CirclePair], title: st
     cells = figure.add_gridspec(n_rows, _PAIRS_PER_ROW, wspace=0.08)
     members, hits, false_alarms = _KINDS
     for number, (true, found, ber) in enumerate(pairs):
-        left, right = cells[number].subgridspec(1, 2, wspace=0).subplots()
+        halves = cells[number].subgridspec(1, 2, wspace=0)
+        left, right = figure.add_subplot(halves[0]), figure.add_subplot(halves[1])
         _draw(left, places, friendships, {members: true})
         _draw(right, places, friendships, {false_alarms: found & ~true, hits: found & true})
         left.set_title(f"Circle {number + 1}\n{true.sum()} friends", fontsize=8)
@@ -61,8 +62,9 @@ def _draw(
 ) -> None:
     lines = LineCollection(list(places[friendships]), colors="0.85", lw=0.2, zorder=0)
     axes.add_collection(lines).set_rasterized(True)
-    axes.scatter(*places.T, s=2, color=GREY, linewidths=0)
+    x, y = places.T
+    axes.scatter(x, y, s=2, color=GREY, linewidths=0)
     for kind, mask in marked.items():
         shape, tint = _KINDS[kind]
-        axes.scatter(*places[mask].T, s=7, marker=shape, color=tint, linewidths=0.6)
+        axes.scatter(x[mask], y[mask], s=7, marker=shape, color=tint, linewidths=0.6)
     axes.set_axis_off()
