@@ -1,5 +1,7 @@
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.datasets import (
     load_breast_cancer,
     load_digits,
@@ -7,6 +9,7 @@ from sklearn.datasets import (
     make_classification,
     make_moons,
 )
+from sklearn.metrics import log_loss
 from sklearn.model_selection import GridSearchCV, cross_val_score, train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -67,3 +70,41 @@ def test_pooled_vote_is_the_papers_rule(blobs):
         first, second, third = labels[distances.ravel().argsort()[:3] % len(X)]
         expected.append(second if second == third else first)
     assert model.predict(queries).tolist() == expected
+
+
+def test_ties_do_not_go_to_the_class_that_comes_first():
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 2, (1500, 2))
+    y = rng.random(1500) < np.where(X[:, 0], 0.8, 0.15)
+    order = np.argsort(y, kind="stable")
+    chances = UM2LClassifier(random_state=0).fit(X[order], y[order]).predict_proba([[0, 0], [1, 1]])
+    np.testing.assert_allclose(chances[:, 1], [0.15, 0.8], atol=0.15)
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+def test_copies_of_rows_do_not_leak_into_tuning(store):
+    X, y = make_classification(800, 15, n_informative=4, flip_y=0.2, random_state=0)
+    losses = [
+        log_loss(
+            y[200:],
+            UM2LClassifier(random_state=0)
+            .fit(store(X[:200].repeat(n, 0)), y[:200].repeat(n))
+            .predict_proba(X[200:]),
+        )
+        for n in (1, 4)
+    ]
+    assert losses[1] < losses[0] + 0.15
+
+
+def test_many_small_classes():
+    shape = {"n_informative": 10, "n_classes": 60, "n_clusters_per_class": 1, "class_sep": 2}
+    data = make_classification(600, 20, **shape, random_state=0)
+    ours, euclidean = errors(*data, UM2LClassifier(random_state=0), KNeighborsClassifier(1))
+    assert ours < euclidean
+
+
+def test_pandas_output_and_nullable_labels(blobs):
+    y = pd.Series(blobs[1], dtype="Int64")
+    model = UM2LClassifier(random_state=0).set_output(transform="pandas").fit(blobs[0], y)
+    assert model.transform(blobs[0]).columns[0] == "reason0_0"
+    assert model.predict(blobs[0]).dtype == np.int64

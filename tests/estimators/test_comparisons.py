@@ -127,3 +127,9 @@ def test_item_folds_share_no_item(width):
         assert not any(np.isin(rows[train], rows[test]).any() for train, test in folds)
     with pytest.raises(ValueError, match="no constraint to"):
         list(ItemKFold(5).split(rows[:3]))
+
+
+def test_fit_transform_embeds_the_items(data):
+    model = UM2LPairs(data.items, n_metrics=1, alpha=0.01)
+    embedded = model.fit_transform(*data.sample_pairs(500, random_state=0))
+    np.testing.assert_array_equal(embedded, model.transform(data.items))

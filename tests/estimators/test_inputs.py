@@ -179,6 +179,7 @@ def test_infinity_is_refused(task, blobs, store):
         (lambda X: UM2LPairs(X).fit([[0, 1]], [1, 0]), "1 pairs, but y has 2"),
         (lambda X: UM2LPairs(X).fit([]), "no constraints"),
         (lambda X: UM2LPairs(X[:2]).fit([[0, 1]]), "Every pair of items is linked"),
+        (lambda X: UM2LPairs(pd.DataFrame(X).set_index([0, 1])).fit([[0, 1]]), "MultiIndex"),
         (lambda X: UM2LPairs().fit([[0, 1]]), "no items"),
         (lambda X: UM2LTriplets(X).fit(np.empty((0, 3), int)), "no constraints"),
         (lambda X: UM2LTriplets(X).fit([[0, 1]]), r"shape \(n, 3\)"),

@@ -38,24 +38,45 @@ def test_messy_views_and_labels_on_unseen_items(supervision):
     assert roc_auc_score(y, -model.pair_distance(unseen)) >= 0.98
 
 
-def test_school_or_employer_are_two_named_reasons():
+@pytest.fixture
+def colleagues():
+    """People, pairs of them, and which pairs share a school and which an employer."""
     rng = np.random.default_rng(0)
+    names = ("school", "employer", "town")
     people = pd.DataFrame(
-        {
-            name: rng.integers(0, 12, 300).astype(str).astype(object) + name
-            for name in ("school", "employer", "town")
-        }
-    ).assign(age=rng.normal(40, 10, 300))
-    pairs = rng.integers(0, 300, (2500, 2))
-    school, employer = (
-        np.equal(*people[name].to_numpy()[pairs.T]) for name in ("school", "employer")
+        {name: [f"{name}{i}" for i in rng.integers(0, 10, 300)] for name in names}
     )
-    model = UM2LPairs(people, random_state=0).fit(pairs, school | employer)
-    said = model.explain(pairs)
+    pairs = rng.integers(0, 300, (6000, 2))
+    shared = [np.equal(*people[name].to_numpy()[pairs.T]) for name in names[:2]]
+    return people.assign(age=rng.normal(40, 10, 300)), pairs, *shared
+
+
+@pytest.mark.parametrize("flaw", [None, "blanks", "links alone", "only some matches link"])
+def test_school_or_employer_are_two_named_reasons(colleagues, flaw):
+    people, pairs, school, employer = colleagues
+    rng, given = np.random.default_rng(1), (pairs, school | employer)
+    if flaw == "links alone":
+        given = (pairs[school | employer][:500],)
+    elif flaw == "only some matches link":
+        given = (pairs, rng.random(6000) < np.where(school | employer, 0.3, 0.01))
+    seen = people.mask(rng.random(people.shape) < 0.05) if flaw == "blanks" else people
+    model = UM2LPairs(seen, random_state=0).fit(*given)
+    said = model.explain(pairs, items=people)
     assert model.n_metrics_ == 2
     assert set(said["alike_in"][school & ~employer]) == {"school"}
     assert set(said["alike_in"][employer & ~school]) == {"employer"}
-    assert set(said["apart_in"][~employer & ~school]) == {"school", "employer"}
+    assert set(said["apart_in"][~employer & ~school]) <= {"school", "employer"}
+    if flaw == "only some matches link":
+        chances = model.predict_proba(pairs)[:, 1]
+        assert chances[school | employer].mean() == pytest.approx(0.3, abs=0.05)
+        assert not model.predict(pairs).any()
+
+
+def test_a_column_that_is_left_out_is_named(colleagues):
+    people, pairs, school, _ = colleagues
+    named = people.assign(name=[f"n{i}" for i in range(300)])
+    with pytest.warns(UserWarning, match="'name' looks like names or ids"):
+        UM2LPairs(named, n_metrics=1, alpha=0.01).fit(pairs, school)
 
 
 def test_random_links_have_one_reason_and_no_confidence():

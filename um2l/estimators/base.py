@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from um2l.estimators.encoding import TableEncoder
+from um2l.estimators.encoding import LEFT_OUT, TableEncoder
 from um2l.estimators.geometry import Geometry
 from um2l.estimators.items import Items, as_constraint_array, as_numbers, locate
 from um2l.estimators.settings import Settings, fitting
@@ -25,6 +25,7 @@ from um2l.model.metrics import Diagonal, Factored, Metrics
 from um2l.model.objective import Objective
 from um2l.model.similarities import Similarity
 from um2l.neighbors.search import View
+from um2l.neighbors.voters import Voters
 from um2l.solvers.base import Solution
 from um2l.solvers.starts import jittered
 
@@ -34,7 +35,7 @@ class Fitted:
     """All that a fit leaves, but for what is particular to one estimator.
 
     `margin_threshold` is the objective's squared threshold. `items` is None after saving
-    without them, and so are `constraints`, `labels` and `weights`.
+    without them, and so are `constraints`, `labels`, `weights` and `voters`.
     """
 
     geometry: Geometry
@@ -43,6 +44,7 @@ class Fitted:
     constraints: Array | None
     labels: Array | None
     weights: Array | None
+    voters: Voters | None
     alpha: float
     margin_threshold: float
     objective: float
@@ -52,6 +54,11 @@ class Fitted:
     @cached_property
     def item_views(self) -> list[View]:
         return self.geometry.views(self.kept_items().encoded)
+
+    @cached_property
+    def voter_views(self) -> list[View]:
+        encoded = self.kept_items().encoded
+        return self.geometry.views(encoded if self.voters is None else encoded[self.voters.rows])
 
     def kept_items(self) -> Items:
         if self.items is None:
@@ -102,6 +109,9 @@ class BaseUM2L(BaseEstimator):
         if isinstance(table, pd.DataFrame):
             _check_frame(table)
             encoder = TableEncoder.fit(table.iloc[chosen])
+            for note in encoder.notes:
+                if note.endswith(LEFT_OUT):
+                    warnings.warn(note, stacklevel=4)
             items, sources = Items(encoder.transform(table).copy(), table.index), encoder.source
         else:
             encoder, items = None, Items(as_numbers(table, "X").copy(), None)
@@ -183,6 +193,7 @@ class BaseUM2L(BaseEstimator):
         constraints: Array | None = None,
         labels: Array | None = None,
         weights: Array | None = None,
+        voters: Voters | None = None,
     ) -> None:
         """Store a finished fit, its metrics ordered by how many close pairs they decide."""
         metrics = without_vanished(solution.metrics, objective.parts.similarity)
@@ -201,6 +212,7 @@ class BaseUM2L(BaseEstimator):
             constraints,
             labels,
             weights,
+            voters,
             alpha=float(alpha),
             margin_threshold=solution.threshold,
             objective=solution.objective,

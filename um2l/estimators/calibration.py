@@ -10,6 +10,7 @@ from sklearn.metrics import precision_recall_curve
 from um2l.model.arrays import Array
 
 _MOST_BINS = 512
+_BEYOND_ANY_DISTANCE = 1e6
 
 
 class Calibration(NamedTuple):
@@ -33,9 +34,8 @@ class Calibration(NamedTuple):
         at = np.bincount(bins, weights * distances) / mass / unit
 
         def curve(free: Array) -> "Calibration":
-            return cls(
-                free[0], float(np.exp(free[1])), float(expit(free[2])), float(expit(free[3]))
-            )
+            ceiling = float(expit(free[3]))
+            return cls(free[0], float(np.exp(free[1])), ceiling * float(expit(free[2])), ceiling)
 
         def surprise(free: Array) -> float:
             chance = curve(free).probability(at).clip(1e-12, 1 - 1e-12)
@@ -43,9 +43,12 @@ class Calibration(NamedTuple):
                 -(linked @ np.log(chance) + (mass - linked) @ np.log1p(-chance)) / mass.sum()
             )
 
-        start = [float(np.quantile(distances, n_links / len(links))) / unit, 2.0, -4.0, 4.0]
-        bounds = [(None, None), (-5, 7), (-14, -0.5), (0.5, 14)]
-        found = curve(minimize(surprise, start, method="L-BFGS-B", bounds=bounds).x)
+        middle = float(np.quantile(distances, n_links / len(links))) / unit
+        # A curve may be steep and low, as when a match only makes a link possible, or gentle.
+        starts = [[middle, 2.0, -4.0, 4.0], [max(middle, 0.5), 1.0, -2.0, 0.0]]
+        bounds = [(None, None), (-5, 7), (-14, 6), (-10, 14)]
+        fits = [minimize(surprise, start, method="L-BFGS-B", bounds=bounds) for start in starts]
+        found = curve(min(fits, key=lambda fit: fit.fun).x)
         return found._replace(middle=float(found.middle * unit), steepness=found.steepness / unit)
 
     def probability(self, distances: Array) -> Array:
@@ -54,9 +57,13 @@ class Calibration(NamedTuple):
 
     @property
     def even_odds(self) -> float:
-        """The distance at which a link is as likely as not."""
+        """The distance at which a link is as likely as not; negative if it never is."""
+        if self.ceiling <= 0.5:
+            return -1 / self.steepness
+        if self.floor >= 0.5:
+            return _BEYOND_ANY_DISTANCE * max(abs(self.middle), 1 / self.steepness)
         odds = (self.ceiling - 0.5) / (0.5 - self.floor)
-        return max(0.0, float(self.middle + np.log(odds) / self.steepness))
+        return float(self.middle + np.log(odds) / self.steepness)
 
 
 def threshold_for_precision(distances: Array, links: Array, weights: Array, wanted: float) -> float:

@@ -3,23 +3,24 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import ClassifierMixin, TransformerMixin
+from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length, column_or_1d
+from sklearn.utils.validation import check_consistent_length
 
-from um2l.estimators.base import Training, warn_if_cut_short
-from um2l.estimators.items import check_no_blanks
+from um2l.estimators.base import warn_if_cut_short
+from um2l.estimators.items import as_labels
 from um2l.estimators.parameters import documented
 from um2l.estimators.queries import MultiMetric
-from um2l.estimators.settings import Settings, check_choice, check_count
+from um2l.estimators.settings import check_choice, check_count
 from um2l.estimators.tuning.classes import AUTOMATIC_RANK, LabelledRows, Recipe
-from um2l.estimators.tuning.recipes import Vote, choose_recipe
+from um2l.estimators.tuning.recipes import Vote, choose_recipe, target_counts
 from um2l.estimators.tuning.restarts import solve
 from um2l.model.arrays import Array, Features, spans
 from um2l.model.metrics import Metrics
 from um2l.model.objective import Objective
 from um2l.model.threads import use_threads
 from um2l.neighbors.search import nearest, views_of
+from um2l.neighbors.voters import Voters
 from um2l.neighbors.votes import BANDWIDTHS, pooled_vote, soft_vote, soft_vote_scores
 from um2l.solvers.base import Solution
 
@@ -31,7 +32,7 @@ _QUERIES_PER_BATCH = 16_384
 
 
 @documented
-class UM2LClassifier(ClassifierMixin, TransformerMixin, MultiMetric):
+class UM2LClassifier(ClassifierMixin, MultiMetric):
     """Learn several metrics from class labels, and classify by a vote of the nearest items.
 
     Parameters
@@ -44,7 +45,8 @@ class UM2LClassifier(ClassifierMixin, TransformerMixin, MultiMetric):
     n_neighbors : int or "auto", default="auto"
         How many vote: "auto" is 48 for "soft" and 3 for "pooled".
     n_targets : int or "auto", default="auto"
-        "auto" is 3 for triplets and 10 for pairs; tuning alpha for a soft vote also tries 10.
+        "auto" is the paper's 3 for triplets and 10 for pairs; for triplets under the soft vote,
+        it is 1, 3 or 10, by the sizes of the classes and along with alpha.
     n_impostors : int, default=10
     {parameters}
 
@@ -136,17 +138,30 @@ class UM2LClassifier(ClassifierMixin, TransformerMixin, MultiMetric):
             training = self._prepare(X, None, settings)
             check_consistent_length(training.features, labels)
             settings.check_size(training.features, AUTOMATIC_RANK)
+            distinct = Voters.of(training.items.encoded, labels)
+            pooled = self.voting == "pooled"
+            voters = (
+                Voters.of(training.items.encoded, labels, merge_copies=False)
+                if pooled
+                else distinct
+            )
             wanted = _NEIGHBORS[self.voting] if self.n_neighbors == "auto" else self.n_neighbors
-            vote = Vote(self.voting == "pooled", min(int(wanted), len(labels)), len(classes))
-            objective, solution, recipe, bandwidth = self._learn(training, labels, vote, settings)
-            if bandwidth is None and not vote.pooled:
-                bandwidth = _leave_one_out_bandwidth(
-                    training.features,
-                    labels,
-                    settings.parts.similarity.surviving(solution.metrics),
-                    vote,
-                )
-            self._keep(X, training, objective, solution, recipe.alpha, labels=labels)
+            vote = Vote(pooled, min(int(wanted), len(voters.rows)), len(classes))
+            features, known = training.features[distinct.rows], labels[distinct.rows]
+            rows = LabelledRows(
+                features,
+                known,
+                settings,
+                self.constraints == "pairs",
+                self.n_impostors,
+                settings.rng,
+            )
+            start = self._warm_solution(training, settings)
+            objective, solution, recipe, bandwidth = self._learn(rows, start, vote)
+            if bandwidth is None and not pooled:
+                metrics = settings.parts.similarity.surviving(solution.metrics)
+                bandwidth = _leave_one_out_bandwidth(features, known, metrics, vote)
+            self._keep(X, training, objective, solution, recipe.alpha, labels=labels, voters=voters)
         self.classes_, self.bandwidth_ = classes, bandwidth
         self.n_neighbors_, self.n_targets_ = vote.n_neighbors, recipe.n_targets
         warn_if_cut_short(solution, settings)
@@ -156,17 +171,17 @@ class UM2LClassifier(ClassifierMixin, TransformerMixin, MultiMetric):
         """Each class's share of the vote, of shape (n, n_classes)."""
         encoded, fitted = self._read(X).encoded, self._fit
         with use_threads(self.n_jobs):
-            references = fitted.item_views
-            assert fitted.labels is not None
-            votes = []
+            references, voters, n_classes = fitted.voter_views, fitted.voters, len(self.classes_)
+            assert fitted.labels is not None and voters is not None
+            labels, votes = fitted.labels[voters.rows], []
             for rows in spans(encoded.shape[0], _QUERIES_PER_BATCH):
                 queries = fitted.geometry.views(encoded[rows])
                 found = nearest(queries, references, self.n_neighbors_, repeats=not self.bandwidth_)
                 if self.bandwidth_ is None:
-                    votes.append(pooled_vote(found, fitted.labels, len(self.classes_)))
+                    votes.append(pooled_vote(found, labels, n_classes))
                 else:
                     votes.append(
-                        soft_vote(found, fitted.labels, len(self.classes_), self.bandwidth_)
+                        soft_vote(found, labels, n_classes, self.bandwidth_, voters.counts)
                     )
         return np.vstack(votes)
 
@@ -176,48 +191,34 @@ class UM2LClassifier(ClassifierMixin, TransformerMixin, MultiMetric):
         return self.classes_[winners]
 
     def _learn(
-        self, training: Training, labels: Array, vote: Vote, settings: Settings
+        self, rows: LabelledRows, start: Solution | None, vote: Vote
     ) -> tuple[Objective, Solution, Recipe, float | None]:
-        as_pairs = self.constraints == "pairs"
-        rows = LabelledRows(
-            training.features, labels, settings, as_pairs, self.n_impostors, settings.rng
-        )
-        automatic = self.n_targets == "auto"
-        n_targets = _TARGETS[self.constraints] if automatic else int(self.n_targets)
-        start, bandwidth = self._warm_solution(training, settings), None
-        warm = start is not None
-        if start is None:
-            count = settings.n_metrics or 1
-            strength = (
-                _FIRST_STRENGTH / settings.copies
-                if settings.alpha is None
-                else settings.alpha * count
-            )
-            first = Recipe(
-                strength, n_targets, count, settings.forms(training.features.shape[1])[0]
-            )
-            tune_targets = automatic and not as_pairs and not vote.pooled
-            recipe, bandwidth = choose_recipe(rows, first, vote, tune_targets)
-            objective, start = rows.last_stage(recipe, mine_again=settings.alpha is None)
-        else:
-            alpha, count = (
-                self.alpha_ if settings.alpha is None else settings.alpha,
-                self.n_metrics_,
-            )
-            recipe = Recipe(
-                alpha * count, self.n_targets_ if automatic else n_targets, count, False
-            )
-            objective = rows.objective(start.metrics, recipe.n_targets, alpha)
+        settings, automatic = rows.settings, self.n_targets == "auto"
+        counts = [_TARGETS[self.constraints] if automatic else int(self.n_targets)]
+        if automatic and not rows.as_pairs and not vote.pooled:
+            counts = target_counts(rows.labels)
+        n_targets = counts[0]
+        if start is not None:
+            alpha = self.alpha_ if settings.alpha is None else settings.alpha
+            n_targets = self.n_targets_ if automatic else n_targets
+            recipe = Recipe(alpha * self.n_metrics_, n_targets, self.n_metrics_, diagonal=False)
+            objective = rows.objective(start.metrics, n_targets, alpha)
+            return objective, solve(objective, start, settings, warm=True), recipe, None
+        count = settings.n_metrics or 1
+        guess = _FIRST_STRENGTH / settings.copies
+        strength = guess if settings.alpha is None else settings.alpha * count
+        first = Recipe(strength, n_targets, count, settings.forms(rows.features.shape[1])[0])
+        recipe, bandwidth = choose_recipe(rows, first, vote, counts[1:])
+        objective, start = rows.last_stage(recipe, mine_again=settings.alpha is None)
         # Annealing from hot would merge the metrics that were just split apart.
-        warm = warm or not settings.solver.needs_full_rank
+        warm = not settings.solver.needs_full_rank
         return objective, solve(objective, start, settings, warm), recipe, bandwidth
 
 
 def _read_labels(y: Any) -> tuple[Array, Array]:
     if y is None:
         raise ValueError("UM2LClassifier requires y to be passed, but the target y is None.")
-    y = column_or_1d(y, warn=True)
-    check_no_blanks(y, "y")
+    y = as_labels(y)
     check_classification_targets(y)
     classes, labels = np.unique(y, return_inverse=True)
     if len(classes) < 2:

@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import TransformerMixin
 
-from um2l.estimators.base import warn_if_cut_short
 from um2l.estimators.items import as_constraint_array, distinct_items, locate
 from um2l.estimators.settings import Settings
 from um2l.estimators.streaming import LearnsInBatches
@@ -18,7 +16,7 @@ from um2l.model.judgements import Judgements
 from um2l.model.objective import Objective
 
 
-class LearnsFromComparisons(TransformerMixin, LearnsInBatches):
+class LearnsFromComparisons(LearnsInBatches):
     def __init__(
         self,
         items: Any = None,
@@ -60,12 +58,18 @@ class LearnsFromComparisons(TransformerMixin, LearnsInBatches):
         self.verbose = verbose
         self.random_state = random_state
 
+    def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> Any:
+        """Fit to the constraints `X`, and embed the items: a row an item, not a constraint."""
+        return self.fit(X, y, **fit_params).transform(None)
+
     def _training_table(self, constraints: Any, width: int, items: Any) -> tuple[Any, Array]:
         """The items to learn from, and `constraints` as positions among them."""
         named = as_constraint_array(constraints, width)
+        table = self.items if items is None else items
+        if isinstance(getattr(table, "index", None), pd.MultiIndex):
+            raise ValueError("Each item needs one id: join the levels of the MultiIndex into one.")
         if named.ndim == 3:
             return distinct_items(named)
-        table = self.items if items is None else items
         if table is None:
             raise ValueError(
                 "The constraints hold ids or positions, but there are no items to look them up in: "
@@ -104,7 +108,6 @@ class LearnsFromComparisons(TransformerMixin, LearnsInBatches):
             labels=judgements.links,
             weights=outcome.weights,
         )
-        warn_if_cut_short(outcome.solution, settings)
         return outcome
 
 

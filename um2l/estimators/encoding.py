@@ -18,6 +18,7 @@ from um2l.files.columns import Kind, kind_of, type_columns
 
 MAX_CATEGORIES = 1_000
 _BYTES_A_CELL = 16  # the encoded table, and the estimator's copy of it
+LEFT_OUT = "so it is left out."
 _SECONDS_A_DAY = 86_400
 
 
@@ -170,14 +171,14 @@ def _is_numeric(frame: pd.DataFrame) -> bool:
 def _plan(cells: pd.Series, notes: list[str]) -> _Column:
     name, kind = str(cells.name), kind_of(cells.dtype)
     if cells.isna().all():
-        notes.append(f"Column {name!r} is empty, so it is left out.")
+        notes.append(f"Column {name!r} is empty, {LEFT_OUT}")
         return _Column(name, None)
     if kind == "date":
         notes.append(f"Column {name!r} holds dates, which are compared by the days between them.")
     if kind != "date" and _holds_ids(cells.dropna()):
         notes.append(
             f"Column {name!r} looks like names or ids ({cells.nunique():,} different values in "
-            f"{cells.count():,} rows), so it is left out."
+            f"{cells.count():,} rows), {LEFT_OUT}"
         )
         return _Column(name, None)
     if kind != "category":
@@ -198,7 +199,9 @@ def _holds_ids(filled: pd.Series) -> bool:
     if kind_of(filled.dtype) == "number":
         return is_named_like_ids(filled.name) and filled.is_unique and (filled % 1 == 0).all()
     n_distinct = filled.nunique()
-    return n_distinct == len(filled) > 3 or n_distinct > max(20, 0.7 * len(filled))
+    # Values that repeat at all may be what links the items, if there is room to encode them.
+    share = 0.9 if n_distinct <= MAX_CATEGORIES else 0.7
+    return n_distinct == len(filled) > 3 or n_distinct > max(20, share * len(filled))
 
 
 def _count(number: int, noun: str) -> str:

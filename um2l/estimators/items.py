@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.utils import check_array
+from sklearn.utils import check_array, column_or_1d
 
 from um2l.model.arrays import Array, Features
 
@@ -43,13 +43,19 @@ def as_numbers(X: Any, name: str) -> Features:
     return rows
 
 
-def check_no_blanks(labels: Array, name: str) -> None:
+def as_labels(y: Any) -> Array:
+    """A vector without blanks, of the type that was given: scikit-learn makes Int64 a float."""
+    plain = getattr(getattr(y, "dtype", None), "numpy_dtype", None)
+    if plain is not None and plain.kind in "biu" and not pd.isna(y).any():
+        y = y.to_numpy(plain)
+    labels = column_or_1d(y, warn=True)
     blank = pd.isna(labels) | (np.isinf(labels) if labels.dtype.kind == "f" else False)
     if blank.any():
         raise ValueError(
-            f"Input {name} contains NaN, None or infinity in {blank.sum():,} row(s), first at "
+            f"Input y contains NaN, None or infinity in {blank.sum():,} row(s), first at "
             f"position {blank.argmax()}: leave out the rows without a label."
         )
+    return labels
 
 
 def as_constraint_array(constraints: Any, width: int) -> Array:

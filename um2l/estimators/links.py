@@ -3,9 +3,8 @@
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import column_or_1d
 
-from um2l.estimators.items import check_no_blanks
+from um2l.estimators.items import as_labels
 from um2l.model.arrays import Array
 from um2l.model.judgements import Judgements
 
@@ -14,10 +13,9 @@ def read_links(y: Any, count: int) -> tuple[Array, Array]:
     """The (non-link, link) labels in the user's spelling, and which pairs are links."""
     if y is None:
         return np.array([0, 1]), np.ones(count, bool)
-    labels = column_or_1d(y, warn=True)
+    labels = as_labels(y)
     if len(labels) != count:
         raise ValueError(f"There are {count} pairs, but y has {len(labels)} labels.")
-    check_no_blanks(labels, "y")
     if labels.dtype == object:
         labels = np.array(labels.tolist())
     seen = np.unique(labels).tolist()

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
+from um2l.estimators.base import warn_if_cut_short
 from um2l.estimators.calibration import Calibration, threshold_for_precision
 from um2l.estimators.comparisons import LearnsFromComparisons, read_weights
 from um2l.estimators.links import read_links, with_non_links
@@ -136,6 +137,7 @@ class UM2LPairs(ClassifierMixin, LearnsFromComparisons):
             judgements, distances = judgements.take(outcome.check[0]), outcome.check[1]
         self.classes_ = classes
         self._calibrate(distances, np.asarray(judgements.links), judgements.weights)
+        warn_if_cut_short(outcome.solution, settings)
         return self
 
     @available_if(is_stochastic)

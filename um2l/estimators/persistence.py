@@ -19,6 +19,7 @@ from um2l.estimators.progress import Progress
 from um2l.estimators.space import FeatureSpace
 from um2l.files.hdf5 import read_tree, write_tree
 from um2l.model.metrics import Diagonal, Factored
+from um2l.neighbors.voters import Voters
 
 FORMAT = "um2l model"
 FORMAT_VERSION = 1
@@ -100,6 +101,7 @@ def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
             "constraints": fitted.constraints,
             "labels": fitted.labels,
             "weights": fitted.weights,
+            "voters": fitted.voters and fitted.voters._asdict(),
         }
     return tree
 
@@ -122,6 +124,7 @@ def model_from_tree(tree: dict[str, Any]) -> Any:
         kept.get("constraints"),
         kept.get("labels"),
         kept.get("weights"),
+        Voters(**kept["voters"]) if kept.get("voters") else None,
         **tree["fit"],
     )
     if "progress" in tree:

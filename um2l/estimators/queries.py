@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.base import TransformerMixin
 
 from um2l.estimators.attributes import FittedAttributes
 from um2l.estimators.explaining import as_phrases, telling_columns
@@ -20,7 +21,7 @@ from um2l.model.threads import use_threads
 from um2l.neighbors.search import View, exact_distances, nearest
 
 
-class MultiMetric(FittedAttributes):
+class MultiMetric(TransformerMixin, FittedAttributes):
     """The methods of every fitted model.
 
     `pairs` has shape (n, 2): labels of the index if the items are a DataFrame, else positions.

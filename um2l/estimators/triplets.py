@@ -5,6 +5,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 
+from um2l.estimators.base import warn_if_cut_short
 from um2l.estimators.comparisons import LearnsFromComparisons, read_weights
 from um2l.estimators.parameters import documented
 from um2l.estimators.streaming import is_stochastic, weight_unit
@@ -44,6 +45,7 @@ class UM2LTriplets(LearnsFromComparisons):
             outcome = self._learn(table, judgements, settings)
         weights = weight_unit(sample_weight) * judgements.weights
         self._start_progress(outcome.solution.stream, weights)
+        warn_if_cut_short(outcome.solution, settings)
         return self
 
     @available_if(is_stochastic)

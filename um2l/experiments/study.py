@@ -79,9 +79,8 @@ def run_study(study: Study, progress: bool = False) -> Any:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         task.fit(model, items.features).set_params(verbose=False)
-        notes += dict.fromkeys(
-            str(w.message) for w in caught if issubclass(w.category, UserWarning)
-        )
+        told = [str(w.message) for w in caught if issubclass(w.category, UserWarning)]
+        notes += [note for note in dict.fromkeys(told) if note not in model.encoding_notes_]
         scores = _cross_validate(study, estimator, items, task, progress, notes)
 
     model.metadata_ = {

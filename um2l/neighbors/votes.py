@@ -15,9 +15,14 @@ def pooled_vote(found: Found, labels: Array, n_classes: int) -> Array:
     return _shares(found, tie_break * (found.positions >= 0), labels, n_classes)
 
 
-def soft_vote(found: Found, labels: Array, n_classes: int, bandwidth: float) -> Array:
+def soft_vote(
+    found: Found, labels: Array, n_classes: int, bandwidth: float, counts: Array | None = None
+) -> Array:
     """Gaussian votes, whose width is `bandwidth` times the query's own tenth squared distance."""
-    return _shares(found, np.exp(_log_weights(found) / bandwidth), labels, n_classes)
+    weights = np.exp(_log_weights(found) / bandwidth)
+    return _shares(
+        found, weights if counts is None else weights * counts[found.positions], labels, n_classes
+    )
 
 
 def brier_scores(probabilities: Array, truth: Array) -> Array:

@@ -22,7 +22,9 @@ class Batches:
 
     def draw(self, size: int, rng: np.random.Generator) -> Objective:
         """Constraints drawn by weight, whose mean loss is an unbiased estimate of the whole."""
-        chosen = self._cumulative[:-1].searchsorted(rng.random(size), side="right")
+        # One from each equal slice of the weight: never noisier than independent draws.
+        places = (np.arange(size) + rng.random(size)) / size
+        chosen = self._cumulative[:-1].searchsorted(places, side="right")
         return self.take(chosen, np.full(size, 1 / size))
 
     def take(self, chosen: Array, weights: Array) -> Objective:

@@ -33,6 +33,8 @@ _SLACK = 5
 _RECENCY = 3
 # In margins: a constraint moves its own by the step times its squared gap, squared.
 _FIRST_STEP = 5.0
+# The step that does best at first is seldom the one that does best in a long run.
+_RETUNE_AT = (16, 32, 64, 128, 256, 512)
 _FEWEST_FOR_TRIALS = 50
 _TRIAL_ITERATIONS, _TRIAL_FACTOR, _MOST_TRIALS = 2, 3.0, 8
 
@@ -72,6 +74,9 @@ class Stochastic(ProximalSolver):
         lowest: list[float] = []
         converged = False
         while not (converged or len(history) >= budget.max_iter or budget.out_of_time):
+            if self.step_size == "auto" and len(history) in _RETUNE_AT:
+                stream = self._tuned(walk.stream(), batches, len(history) // 4, budget, rng)
+                walk = Walk(self, objective, stream)
             current = self._run(walk, batches, 1, budget, rng)
             best = current if current.objective <= best.objective else best
             history.append(current.objective)
@@ -124,24 +129,31 @@ class Stochastic(ProximalSolver):
 
         if not isinstance(self.step_size, str):
             return at(float(self.step_size))
+        first = at(_FIRST_STEP * math.sqrt(self.batch_size) / typical_gap(objective) ** 2)
+        if len(batches) < _FEWEST_FOR_TRIALS:  # any long step would win by memorising them
+            return first
+        return self._tuned(first, batches, _TRIAL_ITERATIONS, budget, rng)
+
+    def _tuned(
+        self, stream: Stream, batches: Batches, count: int, budget: Budget, rng: np.random.Generator
+    ) -> Stream:
+        """`stream` with the step size that does best over the next `count` iterations."""
         seed = rng.integers(2**63)
 
-        def trial(step_size: float) -> float:
-            walk, same_draws = Walk(self, objective, at(step_size)), np.random.default_rng(seed)
-            return self._run(walk, batches, _TRIAL_ITERATIONS, budget, same_draws).objective
+        def trial(candidate: Stream) -> float:
+            walk, same_draws = Walk(self, batches.objective, candidate), np.random.default_rng(seed)
+            return self._run(walk, batches, count, budget, same_draws).objective
 
-        first = best = _FIRST_STEP * math.sqrt(self.batch_size) / typical_gap(objective) ** 2
-        if len(batches) < _FEWEST_FOR_TRIALS:  # any long step would win by memorising them
-            return at(first)
-        lowest = trial(best)
+        best, lowest = stream, trial(stream)
         for factor in (_TRIAL_FACTOR, 1 / _TRIAL_FACTOR):
             for _ in range(_MOST_TRIALS):
-                if not (value := trial(best * factor)) < lowest * (1 - 1e-3):
+                candidate = replace(best, step_size=best.step_size * factor)
+                if not (value := trial(candidate)) < lowest * (1 - 1e-3):
                     break
-                best, lowest = best * factor, value
-            if best != first:
+                best, lowest = candidate, value
+            if best is not stream:
                 break
-        return at(best)
+        return best
 
     def _run(
         self, walk: "Walk", batches: Batches, count: int, budget: Budget, rng: np.random.Generator

@@ -20,8 +20,9 @@ from um2l.solvers.base import Solution
 
 AUTOMATIC_RANK = 64
 _AUTOMATIC_RANK_OF_SEVERAL = 24
-#: Mining costs anchors x items, so past this many anchors it grows linearly.
-MOST_ANCHORS = 20_000
+# Mining costs anchors x items, so past this many anchors it grows linearly.
+_MOST_ANCHORS = 15_000
+_MOST_ANCHORS_FOR_WEIGHTS = 2500
 _WEIGHTING_ROUNDS = 2
 _ROUND_ITERATIONS, _ROUND_TOL = 15, 1e-3
 _SPLIT_NOISE = 1.0
@@ -51,13 +52,13 @@ class LabelledRows:
     as_pairs: bool
     n_impostors: int
     rng: np.random.Generator
-    _mined: dict[tuple[int, int], tuple[Metrics, Constraints]] = field(default_factory=dict)
+    _mined: dict[tuple[int, int, int], tuple[Metrics, Constraints]] = field(default_factory=dict)
     _weightings: dict[tuple[float, int], Diagonal] = field(default_factory=dict)
     _singles: dict[Recipe, Metrics] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         count = len(self.labels)
-        self._anchors = np.sort(self.rng.permutation(count)[:MOST_ANCHORS])
+        self._anchors = self.rng.permutation(count)
         self._euclidean = starts.euclidean(self.features)
 
     def last_stage(self, recipe: Recipe, mine_again: bool = False) -> tuple[Objective, Solution]:
@@ -72,7 +73,8 @@ class LabelledRows:
                 rank = self.settings.rows(self.features.shape[1], AUTOMATIC_RANK)
                 start = starts.as_factors(guide, rank, self.features, self.rng)
         objective = self.objective(guide, recipe.n_targets, recipe.alpha)
-        if mine_again:
+        # Each round under sparse weights drops more features, and weights have had three.
+        if mine_again and not recipe.diagonal:
             fitted = self._round(objective, starts.with_threshold(objective, start))
             if not has_collapsed(fitted):
                 start = starts.jittered(fitted, 0.01, self.rng)
@@ -80,13 +82,16 @@ class LabelledRows:
                 objective = self.objective(guide, recipe.n_targets, recipe.alpha)
         return objective, starts.with_threshold(objective, start)
 
-    def objective(self, guide: Metrics, n_targets: int, alpha: float) -> Objective:
+    def objective(
+        self, guide: Metrics, n_targets: int, alpha: float, most_anchors: int = _MOST_ANCHORS
+    ) -> Objective:
         """The problem whose constraints are mined under `guide`."""
-        key = (id(guide), n_targets)
+        anchors = np.sort(self._anchors[:most_anchors])
+        key = (id(guide), n_targets, len(anchors))
         if key not in self._mined:
             views = views_of(self.features, guide)
-            found = mine_neighbors(views, self.labels, self._anchors, n_targets, self.n_impostors)
-            constraints = Constraints.from_neighbors(self._anchors, *found, self.as_pairs)
+            found = mine_neighbors(views, self.labels, anchors, n_targets, self.n_impostors)
+            constraints = Constraints.from_neighbors(anchors, *found, self.as_pairs)
             if len(constraints) and not self.as_pairs:
                 constraints = _tempered(constraints, guide, self.features)
             self._mined[key] = (
@@ -112,7 +117,9 @@ class LabelledRows:
         if key not in self._weightings:
             weights = self._euclidean
             for _ in range(_WEIGHTING_ROUNDS if self.settings.parts.penalty.shrinks_to_zero else 0):
-                objective = self.objective(weights, recipe.n_targets, recipe.strength / 2)
+                objective = self.objective(
+                    weights, recipe.n_targets, recipe.strength / 2, _MOST_ANCHORS_FOR_WEIGHTS
+                )
                 fitted = self._round(objective, starts.with_threshold(objective, weights))
                 if not has_collapsed(fitted):
                     weights = starts.revived(fitted)

@@ -16,12 +16,15 @@ _FEWEST_HELD_OUT = 5
 
 @dataclass(frozen=True)
 class Holdout:
-    """`train` and `test` are rows of `judgements`. Every test row has an item new to training."""
+    """`train` and `test` are rows of `judgements`. Every test row has an item new to training,
+    which `owners` numbers.
+    """
 
     features: Features
     judgements: Judgements
     train: Array
     test: Array
+    owners: Array
 
     @classmethod
     def split(
@@ -39,7 +42,13 @@ class Holdout:
             )
             if rarer < _FEWEST_HELD_OUT:
                 return None
-        return cls(features, judgements, rows[~held], rows[held])
+        return cls(
+            features,
+            judgements,
+            rows[~held],
+            rows[held],
+            np.unique(turns[held], return_inverse=True)[1],
+        )
 
     def distances(self, metrics: Metrics) -> Array:
         """Squared, for the test pairs; for triplets, the close pairs and then the far ones."""
@@ -48,7 +57,15 @@ class Holdout:
         return metrics.squared_distances(graph).min(axis=1)
 
     def losses(self, metrics: Metrics) -> Array:
-        """Each test row's part in the error: 1 - AUC for pairs, and the share of wrong triplets."""
+        """Terms whose mean is the error: 1 - AUC for pairs, and the share of wrong triplets.
+
+        There is one for each held-out item, because the errors on an item's rows go together.
+        """
+        by_row = self._row_losses(metrics)
+        deviations = np.bincount(self.owners, by_row - by_row.mean())
+        return by_row.mean() + deviations * len(deviations) / len(by_row)
+
+    def _row_losses(self, metrics: Metrics) -> Array:
         test, distances = self.judgements.take(self.test), self.distances(metrics)
         if test.links is None:
             close, far = distances.reshape(2, -1)
@@ -61,5 +78,8 @@ class Holdout:
             beaten = sum(
                 below[np.searchsorted(rivals, signed[own], side)] for side in ("left", "right")
             )
-            losses[own] = beaten / 4 * len(test) * test.weights[own] / test.weights[own].sum()
+            error = np.average(beaten / 2, weights=test.weights[own])
+            # DeLong's terms, whose mean is the error and whose spread gives its standard error.
+            leverage = len(test) * test.weights[own] / test.weights[own].sum()
+            losses[own] = error + (beaten / 2 - error) * leverage
         return losses

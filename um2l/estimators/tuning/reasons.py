@@ -78,9 +78,10 @@ def find_reasons(training: Training, judgements: Judgements, settings: Settings)
     flattered, honest = (holdout.losses(m) for m in (outcome.solution.metrics, trials.fitted[plan]))
     if not clearly_lower(flattered, honest, 1.0, _NEGLIGIBLE):
         return outcome
-    unseen = np.sqrt(holdout.distances(trials.fitted[plan]))
-    seen = np.sqrt(holdout.distances(outcome.solution.metrics))
-    return outcome._replace(check=(holdout.test, unseen * seen.mean() / max(unseen.mean(), 1e-30)))
+    # The trial ranks the rows honestly; the final fit's distances say what each rank is worth.
+    ranks = holdout.distances(trials.fitted[plan]).argsort(kind="stable").argsort()
+    distances = np.sqrt(np.sort(holdout.distances(outcome.solution.metrics)))[ranks]
+    return outcome._replace(check=(holdout.test, distances))
 
 
 def _fit(rows: JudgedRows, plan: Plan) -> Outcome:

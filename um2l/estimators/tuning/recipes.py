@@ -17,7 +17,7 @@ _FEWEST_ROWS = 20
 _MOST_ROWS = 6000
 _FOLDS = 4
 _ENOUGH_HELD_OUT = 600
-_MANY_TARGETS = 10
+_MANY_CLASSES = 8
 _COLLAPSED = 2  # added to a Brier score, this makes it worse than any real one
 _METRIC_COUNTS = (2, 4, 8, 16)
 # Below this, threads would only queue for the interpreter.
@@ -52,8 +52,21 @@ class _Fold:
         return scores + _COLLAPSED * has_collapsed(metrics)
 
 
+def target_counts(labels: Array) -> list[int]:
+    """The numbers of targets worth trying, the likeliest first.
+
+    Impostors are the nearest few of very many, so they are near in whichever features they were
+    mined under. Targets must be picked about as strictly, or the fit flees those very features.
+    """
+    sizes = np.bincount(labels)
+    usual_size = np.median(sizes[labels])
+    if len(sizes) < _MANY_CLASSES:
+        return [3, 10]
+    return [1, 3] if usual_size < 12 else [3, 1] if usual_size < 40 else [3, 10, 1]
+
+
 def choose_recipe(
-    rows: LabelledRows, first: Recipe, vote: Vote, tune_targets: bool
+    rows: LabelledRows, first: Recipe, vote: Vote, other_targets: list[int]
 ) -> tuple[Recipe, float | None]:
     """Improve on `first`, one choice at a time. Also returns the soft vote's best bandwidth."""
     settings = rows.settings
@@ -81,8 +94,10 @@ def choose_recipe(
     best = first
     if settings.alpha is None:
         best = _best_strength(best, losses, rows)
-        if tune_targets and beats(more := best._replace(n_targets=_MANY_TARGETS), best, 0.5):
-            best = _best_strength(more, losses, rows)
+        for n_targets in other_targets:
+            if beats(other := best._replace(n_targets=n_targets), best, 0.5):
+                best = _best_strength(other, losses, rows)
+                break
         for diagonal in settings.forms(rows.features.shape[1])[1:]:
             if beats(other := best._replace(diagonal=diagonal), best, 0.5):
                 best = other

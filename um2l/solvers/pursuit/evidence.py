@@ -114,13 +114,15 @@ class Evidence:
             parameters[..., used] = narrow.parameters
             return replace(narrow, parameters=parameters)
 
+        start = self._tied(start)
         shape, size = start.parameters.shape, start.parameters.size
         everything, alpha = slice(0, len(self.weights)), strength * self.noise
         free = start.weights > 0 if confined else np.ones_like(start.weights)
 
         # Where links are far closer than is typical of the features, weights must be large.
-        sizes = start.weights.sum(axis=1) / (_USUAL_SIZE * start.biases.clip(2))
-        relief = 1 / np.sqrt(sizes.clip(1))[:, None]
+        sizes = start.weights @ self._shares / (_USUAL_SIZE * start.biases.clip(2))
+        relief = np.sqrt(self._shares / sizes.clip(1)[:, None])
+        has_categories = self._shares.min() < 1
 
         def unpack(point: Array) -> Reasons:
             return Reasons(point[:size].reshape(shape), point[size:-2], point[-2], point[-1])
@@ -148,6 +150,10 @@ class Evidence:
                 gradient[:size].reshape(shape)[:, rows] = by_part
                 stiffness = _STIFFNESS_WEIGHT * alpha / len(total) * relief**4 * penalty.stiffness
                 mobility[:size].reshape(shape)[:, rows] = (free / (1 + stiffness))[:, None]
+            if has_categories:
+                by_row = gradient[:size].reshape(shape)
+                by_row[:, 0] = self._column_means(by_row[:, 0])
+                mobility[:size].reshape(shape)[:, 1:] *= self._shares == 1
             return Slope(value, gradient, mobility)
 
         def keep_going(point: Array) -> bool:
@@ -156,6 +162,22 @@ class Evidence:
 
         first = np.concatenate([start.parameters.ravel(), start.biases, [start.leak, start.miss]])
         return unpack(minimize(function, first, budget.max_iter, budget.tol, keep_going).point)
+
+    @cached_property
+    def _shares(self) -> Array:
+        """Each feature's part in its column."""
+        return 1 / np.bincount(self.sources)[self.sources]
+
+    def _column_means(self, values: Array) -> Array:
+        _, starts, places = np.unique(self.sources, return_index=True, return_inverse=True)
+        return np.add.reduceat(values, starts, axis=1)[:, places] * self._shares
+
+    def _tied(self, reasons: Reasons) -> Reasons:
+        """Give a column's categories one weight: with a weight each, they could memorise items."""
+        grouped = self._shares < 1
+        parameters = reasons.parameters * ~grouped
+        parameters[:, 0, grouped] = np.sqrt(self._column_means(reasons.weights))[:, grouped]
+        return replace(reasons, parameters=parameters)
 
     def overdispersion(self, reasons: Reasons) -> float:
         """How much more the errors of an item's pairs agree than independent ones would."""

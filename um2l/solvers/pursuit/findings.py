@@ -46,7 +46,7 @@ class Findings:
         `rank` is that of each reason's low-rank part. With None, nothing is looked for.
         """
         used, pairs = _sample(judgements.as_pairs(), rng).renumbered()
-        columns = _screened(features[used], variances, pairs)
+        columns = np.arange(1) if rank is None else _screened(features[used], variances, pairs)
         points = dense(features[used][:, columns])
         scale = 1 / _typical_differences(points, pairs, float(np.sqrt(variances.max())))
         groups = np.unique(sources[columns], return_inverse=True)[1]

@@ -112,8 +112,8 @@ class Pursuit:
         """
         level = float(logit(rest.link_share))
         bias = _SHARP_BIAS if sharp else level + 2.5 - np.log(_PROPOSALS)
-        weights = self.rng.dirichlet(np.ones(len(rest.sources)), (_PROPOSALS, 1))
-        roots = np.sqrt(weights * (_SHARP_BIAS if sharp else 1))
+        weights = self.rng.dirichlet(np.ones(rest.sources.max() + 1), (_PROPOSALS, 1))
+        roots = np.sqrt(weights[..., rest.sources] * (_SHARP_BIAS if sharp else 1))
         fresh = Reasons(roots, np.full(_PROPOSALS, bias), level - 3, known.miss)
         fresh = rest.fit(fresh, _WEIGHTING_STRENGTH, self._steps(80), hold_levels=True)
         if known.rank:

@@ -29,7 +29,7 @@ class Simplifier:
 
     def prices(self, reasons: Reasons) -> Array:
         """The nats that each column must earn."""
-        freedom = reasons.rank + np.bincount(self.evidence.sources)
+        freedom = 1 + reasons.rank * (np.bincount(self.evidence.sources) == 1)
         return self.inflation * chdtri(freedom, _FALSE_ALARMS / self.n_candidates) / 2
 
     def costs(self, reasons: Reasons) -> Array:
@@ -121,7 +121,8 @@ class Simplifier:
         )
         odds, now = evidence.odds(reasons), evidence.surprise_of(reasons)
         support, guesses = np.empty((2, len(reasons), len(unused)))
-        for k, own in enumerate(weights * variances):
+        for k, by_feature in enumerate(weights * variances):
+            own = np.bincount(evidence.sources, by_feature)
             rest = evidence.total(np.delete(odds, k, axis=1), reasons)
             tried = np.quantile(own[own > 0], [0.1, 0.5, 0.9])[:, None] / variances[unused]
             fits = np.array(
@@ -147,33 +148,50 @@ class Simplifier:
         """
         sources, k = self.evidence.sources, 0
         while k < len(reasons) and not self.budget.out_of_time:
-            used = reasons.weights[k] > 0
-            for column in self._sufficient_columns(reasons, k):
+            used, level = reasons.weights[k] > 0, reasons.biases[k]
+            allowed = self.score(reasons) + 2 * self.prices(reasons).min()
+            for column, odds in self._sufficient_columns(reasons, k):
                 own = sources == column
                 parts = reasons.select([k, k]).masked(np.array([own, used & ~own]))
-                apart = reasons.without(k).joined(replace(parts, biases=parts.biases / 2))
-                apart = self.refit(self.without_idle_columns(self.refit(self.refit(apart))))
-                allowed = self.score(reasons) + 2 * self.prices(reasons).min()
-                if len(apart) > len(reasons) and self.score(apart) < allowed:
-                    reasons = apart
+                parts = replace(
+                    parts, parameters=2 * parts.parameters, biases=np.full(2, min(level, odds + 2))
+                )
+                apart = self.simplified(self.refit(self.refit(reasons.without(k).joined(parts))))
+                if (
+                    self._entanglement(apart) < self._entanglement(reasons)
+                    and self.score(apart) < allowed
+                ):
+                    reasons, k = apart, 0
                     break
             else:
                 k += 1
         return reasons
 
-    def _sufficient_columns(self, reasons: Reasons, k: int) -> list[int]:
-        """Of a reason's several columns, those in which nearly all matches are links to it."""
+    def _entanglement(self, reasons: Reasons) -> int:
+        """Zero when every reason is one column."""
+        return int(np.count_nonzero(self._column_weights(reasons))) - len(reasons)
+
+    def _sufficient_columns(self, reasons: Reasons, k: int) -> list[tuple[int, float]]:
+        """Of a reason's several columns, those where a match alone gives much of its links' chance.
+
+        Each comes with the log-odds that the reason gives to a typical match.
+        """
         evidence = self.evidence
         columns = np.flatnonzero(self._column_weights(reasons)[k])
-        holds = evidence.odds(reasons.select([k]))[:, 0] > 1
+        odds = evidence.odds(reasons.select([k]))[:, 0]
+        chances = odds / (1 + odds)
+        usual = float(chances @ chances / chances.sum())
         first, second = evidence.graph.pairs.T
         sufficient = []
         for column in columns if len(columns) > 1 else ():
             values = evidence.graph.features[:, evidence.sources == column]
             kinds = np.unique(values, axis=0, return_inverse=True)[1].ravel()
             matches = kinds[first] == kinds[second]
-            if (holds & matches).sum() > max(_FEWEST_MATCHES, 0.7 * matches.sum()):
-                sufficient.append(int(column))
+            if (
+                matches[: evidence.n_links].sum() >= _FEWEST_MATCHES
+                and np.median(chances[matches]) > usual / 3
+            ):
+                sufficient.append((int(column), float(np.log(np.median(odds[matches])))))
         return sufficient
 
     def _merged(self, reasons: Reasons) -> Reasons | None:

@@ -1,0 +1,145 @@
+"""The three applications, with the configured methods, from the data to the figure."""
+
+import importlib
+from pathlib import Path
+from string import ascii_lowercase
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from scipy import sparse
+
+from um2l.datasets.ego_networks import make_ego_network
+from um2l.datasets.pictures import make_digit_pairs
+from um2l.experiments import configuration
+from um2l.experiments.methods import Method
+from um2l.experiments.records import FirstSeed
+from um2l.experiments.results import Results
+from um2l.experiments.topics.draw import class_triplets
+from um2l.experiments.verdicts import verdict
+from um2l.plots.style import save_figure
+
+ROOT = Path(__file__).parents[2]
+_WIDEST_DENSE_BLOCK = 32
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+
+
+@pytest.fixture(scope="module")
+def config():
+    def read(name):
+        return yaml.safe_load((ROOT / name).read_bytes())
+
+    settings = read("config/datasets.yaml") | read("config/config.yaml")
+    return configuration.checked(settings, read("workflow/schemas/config.yaml"))
+
+
+@pytest.fixture
+def run(config, tmp_path):
+    """Returns the scores by measure and method, the case, the runs and the figure."""
+
+    def run(experiment, data, names, **cases):
+        def stage(module, function=None):
+            module_name = f"um2l.experiments.{experiment}.{module}"
+            return getattr(importlib.import_module(module_name), function or module)
+
+        section = config[experiment]
+        cases = section["cases"] | cases
+        case = stage("draw")(data, np.random.default_rng(100), **cases)
+        methods, runs, rows = {}, {}, []
+        for name in names:
+            options = configuration.method_options(section, name)
+            methods[name] = section["methods"][name] | {"options": options}
+            learned = stage("fit")(case.given, Method(methods[name]["estimator"], options, 100))
+            measures = stage("score")(learned, case) | {"fit_seconds": learned["fit_seconds"]}
+            rows += [("toy", name, 100, *measure) for measure in measures.items()]
+            runs["toy", name] = learned
+        results = results_of(rows, methods, cases)
+        for name in section["tables"]:
+            assert stage("tables", name)(results).means.notna().all(axis=None)
+        figure = stage("figures", *section["figures"])(results, FirstSeed({"toy": case}, runs))
+        save_figure(figure, tmp_path / "figure.png")
+        return results.scores.set_index(["measure", "method"])["value"], case, runs, figure
+
+    return run
+
+
+def results_of(rows, methods, cases=None):
+    scores = pd.DataFrame(rows, columns=["dataset", "method", "seed", "measure", "value"])
+    published = pd.DataFrame(columns=["dataset", "method", "measure", "mean", "deviation"])
+    return Results(scores, published, {"toy": {"title": "Toy"}}, methods, cases)
+
+
+def test_circles_are_recovered_by_the_methods_that_see_the_friendships(run):
+    data = make_ego_network(200, 5, random_state=100)
+    data["circles"] = np.vstack([data["circles"], np.arange(200) < 4])  # too small to count
+    methods = ["km", "sp", "sca", "ego", "graph_spectral", "um2l_profiles", "um2l"]
+    scores, case, _, figure = run("circles", data, methods)
+    assert case.given["K"] == 5
+    assert scores["ber"][["um2l", "graph_spectral"]].max() < 0.25
+    assert scores["plain_ber", "ego"] < 0.25
+    errors = [float(axes.get_title().split()[-1]) for axes in figure.axes[1::2]]
+    assert np.mean(errors) == pytest.approx(scores["ber", "um2l"], abs=0.005)
+    friendships = set(map(frozenset, data["friendships"]))
+    assert friendships.isdisjoint(map(frozenset, case.given["pairs"][~case.given["y"]]))
+
+
+def test_topics_are_named_without_making_the_documents_dense(run, monkeypatch):
+    rng = np.random.default_rng(100)
+    themes = ["oil", "ship", "bank", "corn", "law", "star"]
+    endings = [a + b for a in ascii_lowercase for b in ascii_lowercase]
+    y = np.arange(300) % len(themes)
+    texts = [
+        " ".join([*themes[k] + rng.choice(endings[:12], 4), *"any" + rng.choice(endings, 25)])
+        for k in y
+    ]
+    to_dense = sparse.csr_array.toarray
+
+    def never_all_words(matrix, *arguments, **options):
+        assert matrix.shape[1] <= _WIDEST_DENSE_BLOCK
+        return to_dense(matrix, *arguments, **options)
+
+    monkeypatch.setattr(sparse.csr_array, "toarray", never_all_words)
+    scores, case, runs, figure = run(
+        "topics", {"texts": texts, "y": y}, ["cosine", "one_metric", "ads"], triplets=3000
+    )
+    assert len(case.given["words"]) > _WIDEST_DENSE_BLOCK
+    assert scores["accuracy", "ads"] > scores["accuracy", "cosine"] > 0.6
+    leading = {word[:-2] for topic in runs["toy", "ads"]["topics"] for word in list(topic)[:10]}
+    assert leading >= set(themes)
+    assert len(figure.axes) == 1 + len(runs["toy", "ads"]["topics"])
+
+
+def test_triplets_cover_exactly_the_valid_ones():
+    y = np.array([2, 0, 2, 3, 0, 2])
+    drawn = set(map(tuple, class_triplets(y, 2000, np.random.default_rng(100))))
+    valid = {(a, b, c) for a, b, c in np.ndindex(6, 6, 6) if a != b and y[a] == y[b] != y[c]}
+    assert drawn == valid
+
+
+def test_hidden_labels_are_found_and_captioned_truthfully(run):
+    data = make_digit_pairs(400, random_state=100)
+    scores, case, _, figure = run("weak_labels", data, ["frequency", "ads_low_rank"])
+    assert data["labels"][np.arange(400), case.given["y"]].all()
+    precision = scores["average_precision"]
+    assert precision["frequency"] < 0.15 < 0.7 < precision["ads_low_rank"]
+    for axes, row in zip(figure.axes, case.truth["shown"], strict=True):
+        labels, mark = axes.get_xlabel().split("\n")
+        true = set(np.array(data["classes"])[data["labels"][row]])
+        assert (set(labels.strip("()").split(", ")) == true) == mark.endswith("right")
+        assert ((axes.images[0].get_array() < 255).ravel() == (data["X"][row] > 0)).all()
+
+
+@pytest.mark.parametrize(
+    ("ours", "best", "sentence"),
+    [
+        ([0.7, 0.8, 0.9], "max", 'better than "high"'),
+        ([0.7, 0.8, 0.9], "min", 'worse than "low"'),
+        ([0.3, 0.6, 0.7], "max", 'level with "high"'),
+    ],
+)
+def test_a_verdict_is_against_the_best_rival(ours, best, sentence):
+    values = {"ours": ours, "low": [0.1, 0.1, 0.1], "high": [0.5, 0.5, 0.5]}
+    rows = [("toy", name, s, "m", v) for name in values for s, v in enumerate(values[name])]
+    results = results_of(rows, {name: {} for name in values})
+    assert sentence in verdict(results, "m", "ours", ["low", "high", "absent"], best)
