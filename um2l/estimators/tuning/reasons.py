@@ -154,7 +154,7 @@ class _Trials:
         if len(self.rows.settings.forms(self.rows.features.shape[1])) == 1:
             return plan
         other = plan._replace(diagonal=not plan.diagonal)
-        is_better = not self._errs_below(plan, _NEGLIGIBLE) and self._beats(other, plan, 1.0)
+        is_better = not self._errs_below(plan, _NEGLIGIBLE) and self._beats(other, plan, 0.5)
         return other if is_better else plan
 
     def _best_alpha(self, plan: Plan) -> Plan:
