@@ -2,7 +2,6 @@
 
 import importlib
 from pathlib import Path
-from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from scipy import sparse
 
 from um2l.datasets.ego_networks import make_ego_network
 from um2l.datasets.pictures import make_digit_pairs
+from um2l.datasets.themes import make_themed_texts
 from um2l.experiments import configuration
 from um2l.experiments.methods import Method
 from um2l.experiments.records import FirstSeed
@@ -85,14 +85,7 @@ def test_circles_are_recovered_by_the_methods_that_see_the_friendships(run):
 
 
 def test_topics_are_named_without_making_the_documents_dense(run, monkeypatch):
-    rng = np.random.default_rng(100)
-    themes = ["oil", "ship", "bank", "corn", "law", "star"]
-    endings = [a + b for a in ascii_lowercase for b in ascii_lowercase]
-    y = np.arange(300) % len(themes)
-    texts = [
-        " ".join([*themes[k] + rng.choice(endings[:12], 4), *"any" + rng.choice(endings, 25)])
-        for k in y
-    ]
+    data = make_themed_texts(random_state=100)
     to_dense = sparse.csr_array.toarray
 
     def never_all_words(matrix, *arguments, **options):
@@ -100,13 +93,11 @@ def test_topics_are_named_without_making_the_documents_dense(run, monkeypatch):
         return to_dense(matrix, *arguments, **options)
 
     monkeypatch.setattr(sparse.csr_array, "toarray", never_all_words)
-    scores, case, runs, figure = run(
-        "topics", {"texts": texts, "y": y}, ["cosine", "one_metric", "ads"], triplets=3000
-    )
+    scores, case, runs, figure = run("topics", data, ["cosine", "one_metric", "ads"], triplets=3000)
     assert len(case.given["words"]) > _WIDEST_DENSE_BLOCK
     assert scores["accuracy", "ads"] > scores["accuracy", "cosine"] > 0.6
     leading = {word[:-2] for topic in runs["toy", "ads"]["topics"] for word in list(topic)[:10]}
-    assert leading >= set(themes)
+    assert leading >= set(data["classes"])
     assert len(figure.axes) == 1 + len(runs["toy", "ads"]["topics"])
 
 
