@@ -22,6 +22,7 @@ include: "workflow/rules/patterns.smk"
 include: "workflow/rules/views.smk"
 include: "workflow/rules/convergence.smk"
 include: "workflow/rules/classification.smk"
+include: "workflow/rules/applications.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/summaries.smk"
 

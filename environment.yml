@@ -90,5 +90,6 @@ dependencies:
       - typing-inspection==0.4.5
       - tzdata==2026.6
       - urllib3==2.8.1
+      - wordcloud==1.9.6
       - wrapt==2.5.2
       - yte==1.9.4

@@ -1,7 +1,9 @@
 # The quick default: every experiment, on a few seeds and on data that pip can fetch.
 # README.md explains each key. paper.yaml changes this into the full protocol.
 
-targets: [ablation, patterns, views, convergence, classification, metric_count, studies]
+targets:
+  [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
+   weak_labels, studies]
 
 results: results
 downloads: data/downloads
@@ -256,6 +258,135 @@ metric_count:
       follows_protocol: true
       options: {similarity: rgs}
       sweep: *counts
+
+# Settings and read-outs were chosen on the four development egos and on generated networks.
+circles:
+  datasets: [planted_circles]
+  seeds: 2
+  cases: {smallest_circle: 5, walks: 8, walk_length: 3}
+  tables: [ber, f1, plain_ber, plain_f1, fit_time]
+  figures: [circles]
+  protocol: {learns_from: pairs, fits: 4, steps: 3, lift: 1}
+  methods:
+    km:
+      label: KM
+      estimator: um2l.baselines.clustering.KM
+      follows_protocol: true
+      options: {cluster: items}
+    sp:
+      label: SP
+      estimator: um2l.baselines.clustering.SP
+      follows_protocol: true
+      options: {cluster: items}
+    sca:
+      label: SCA
+      estimator: um2l.baselines.sca.SCA
+      follows_protocol: true
+      options: {rank: diagonal, alpha: 1e-3, n_init: 1, max_iter: 40}
+    ego:
+      label: EGO
+      estimator: um2l.baselines.ego.EGO
+      follows_protocol: true
+      options: {alpha: 10, learns_from: friendships, fits: 1, lift: 1.5}
+    graph_spectral:
+      label: Graph spectral
+      estimator: um2l.baselines.graph_spectral.GraphSpectral
+      follows_protocol: true
+      options: {regularization: 0.1, learns_from: friendships}
+    um2l_profiles:
+      label: UM2L on profiles
+      estimator: um2l.estimators.pairs.UM2LPairs
+      follows_protocol: true
+      options: {rank: diagonal, alpha: 1e-3, max_iter: 60, solver_options: {search: false}}
+    um2l:
+      label: UM2L
+      estimator: um2l.experiments.circles.friend_metrics.FriendMetrics
+      follows_protocol: true
+      options: {strength: 0.03, profile_length: 0.3, max_iter: 60}
+
+# Here and under weak_labels, each alpha was chosen on seeds from 100.
+topics:
+  datasets: [reuters8]
+  seeds: 1
+  cases: {most_per_class: 150, test_share: 0.3, triplets: 10000, test_triplets: 5000}
+  tables: [accuracy, coherence, distinct_words, fit_time]
+  figures: [clouds]
+  protocol:
+    {n_metrics: 6, rank: diagonal, penalty: identity, max_iter: 60, tol: 1e-3,
+     solver_options: {search: false}}
+  methods:
+    cosine:
+      label: Cosine
+      estimator: um2l.experiments.topics.cosine.Cosine
+    one_metric:
+      label: One metric
+      estimator: um2l.estimators.triplets.UM2LTriplets
+      follows_protocol: true
+      options: {n_metrics: 1, alpha: 1e-3, words_by: weight}
+    ovs:
+      label: OVS
+      estimator: um2l.estimators.triplets.UM2LTriplets
+      follows_protocol: true
+      options: {similarity: ovs, alpha: 1e-2, words_by: weight}
+    ads:
+      label: ADS
+      estimator: um2l.estimators.triplets.UM2LTriplets
+      follows_protocol: true
+      options: {alpha: 2e-4, words_by: shared}
+    one_low_rank:
+      label: One metric, low rank
+      estimator: um2l.estimators.triplets.UM2LTriplets
+      follows_protocol: true
+      options: {n_metrics: 1, rank: 32, penalty: trace, alpha: auto}
+    ads_low_rank:
+      label: ADS, low rank
+      estimator: um2l.estimators.triplets.UM2LTriplets
+      follows_protocol: true
+      options: {rank: 16, penalty: trace, alpha: auto}
+
+weak_labels:
+  datasets: [digit_pairs]
+  seeds: 3
+  cases: {shown: 20}
+  tables: [average_precision, first_proposal, fit_time]
+  figures: [sheet]
+  protocol:
+    {constraints: pairs, n_targets: 30, n_impostors: 30, penalty: identity, max_iter: 30, tol: 1e-3}
+  methods:
+    frequency:
+      label: Label frequency
+      estimator: um2l.experiments.weak_labels.plain.LabelFrequency
+    euclidean:
+      label: Euclidean
+      estimator: um2l.experiments.weak_labels.plain.EuclideanVote
+    # The best single metric that we found for the digits, and the best for the scenes.
+    one_metric_pairs:
+      label: One metric, pairs
+      estimator: um2l.estimators.classifier.UM2LClassifier
+      follows_protocol: true
+      options: {n_metrics: 1, rank: full, alpha: 1e-2}
+    one_metric_triplets:
+      label: One metric, triplets
+      estimator: um2l.estimators.classifier.UM2LClassifier
+      follows_protocol: true
+      options:
+        {n_metrics: 1, rank: full, alpha: 3e-3, constraints: triplets, n_targets: 10, n_impostors: 10}
+    ovs:
+      label: OVS
+      estimator: um2l.estimators.classifier.UM2LClassifier
+      follows_protocol: true
+      options: {similarity: ovs, n_metrics: 5, rank: diagonal, alpha: 1e-5}
+    # Likewise for several metrics.
+    ads_diagonal:
+      label: ADS, diagonal
+      estimator: um2l.estimators.classifier.UM2LClassifier
+      follows_protocol: true
+      options: {n_metrics: 5, rank: diagonal, alpha: 1e-4, n_targets: 100, n_impostors: 100}
+    ads_low_rank:
+      label: ADS, low rank
+      estimator: um2l.estimators.classifier.UM2LClassifier
+      follows_protocol: true
+      options: {n_metrics: 20, rank: 32, penalty: trace, alpha: 1.5e-3}
 
 # Your own tables: one entry for each, with the options of `um2l fit`.
 studies:

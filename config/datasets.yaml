@@ -391,3 +391,191 @@ catalogue:
     published_as: objects_noisy
     same_draws_as: colour_shape
     cases: {n_noise: 10}
+
+  # The circles are reported on six egos. Settings were chosen on 0, 107, 1912 and 3437.
+  ego414: &ego
+    title: Facebook ego 414
+    credit: McAuley and Leskovec, NIPS 2012; SNAP
+    terms: No licence is stated. Cite the source.
+    reader: ego_network
+    files:
+      - path: facebook/414.feat
+        sha256: 1eba61100f1564a1e69f24c0aee25ee1530269aad443e1639f0b4a96a06d2ad3
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/414.feat
+      - path: facebook/414.edges
+        sha256: 85342e59b662d902cf31d0067455444d3aa98c3c02e1de6d822d625e3ebf1299
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/414.edges
+      - path: facebook/414.circles
+        sha256: f767121c71c4e8c6519079bdae5ec90e42dd1a3a02bbaa63e6f28407b9588c21
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/414.circles
+
+  ego348:
+    <<: *ego
+    title: Facebook ego 348
+    files:
+      - path: facebook/348.feat
+        sha256: 28564512ab998bcb6f737a36dfcf78242684df4ac6580967187da3710b63054e
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/348.feat
+      - path: facebook/348.edges
+        sha256: cfa841401154dda35d1d6504d72b97f7292e257c7df8d5573f73dfcafc00ec12
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/348.edges
+      - path: facebook/348.circles
+        sha256: 85de7425218046bda73b1e1945e788fa29270ee2b307d22d92b2c683e5450921
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/348.circles
+
+  ego686:
+    <<: *ego
+    title: Facebook ego 686
+    files:
+      - path: facebook/686.feat
+        sha256: 03de9b3372cfba3004903e5e7c7819d19d05dc23f6d6f5557580cac8f9d70f5f
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/686.feat
+      - path: facebook/686.edges
+        sha256: 41a1c6a3df102d9dc8f6023cbfd23086928a8fb9c3226721f0ac41cecae53d3a
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/686.edges
+      - path: facebook/686.circles
+        sha256: 383c2e081622a480011f5968626ce74ac90884c98320edf7399ae4624c8c12f7
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/686.circles
+
+  ego698:
+    <<: *ego
+    title: Facebook ego 698
+    files:
+      - path: facebook/698.feat
+        sha256: 3153ae798b8ea72e37a413ad62c06a5fb92f2834b7bf54ea57efc4c1fbbb3453
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/698.feat
+      - path: facebook/698.edges
+        sha256: b3701cc58c715c45f11c1953e50a1e31cabea2d9934e24eca56107e9ccc460a1
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/698.edges
+      - path: facebook/698.circles
+        sha256: 9fcdad06c846c3cf1e8c0cbec81bcfbeed9ecbb0e488aca1e2735c669f1f8cea
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/698.circles
+
+  ego1684:
+    <<: *ego
+    title: Facebook ego 1684
+    files:
+      - path: facebook/1684.feat
+        sha256: 9a03c495a11986a369ea9b5d2b674c7138339e0aae4a3d5ad13009b14b1628a8
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/1684.feat
+      - path: facebook/1684.edges
+        sha256: fc1470f00f88f74f521be91c5a68e1e93c0301b704639206e5f308ba072ef39e
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/1684.edges
+      - path: facebook/1684.circles
+        sha256: 5e7728a02dd0021d1756c6c198ee74d1edf441c2b81a4203825f296c7b128fc8
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/1684.circles
+
+  ego3980:
+    <<: *ego
+    title: Facebook ego 3980
+    files:
+      - path: facebook/3980.feat
+        sha256: 9743f0a61ba6386d3f9ee7943f9b071f1900a069d068297bd40c2616aa206687
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/3980.feat
+      - path: facebook/3980.edges
+        sha256: 912d926c069b69130514a43cc17d38a3dd106e727cb6e67098fdc116f2c1c648
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/3980.edges
+      - path: facebook/3980.circles
+        sha256: b34ef3b72dc16e18b00add20332a9912cb10229bc937457dfac34afd3a1098a9
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/3980.circles
+
+  ego0:
+    <<: *ego
+    title: Facebook ego 0
+    files:
+      - path: facebook/0.feat
+        sha256: b907dd7360e71020a95d6e7bb0a14cdc02053acb7cbe7d4936927b71ea5b6a97
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/0.feat
+      - path: facebook/0.edges
+        sha256: 305f5892deb29870b2d93aa7f7b0879b500e5fdf1cd12c9def5de309a7c003cc
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/0.edges
+      - path: facebook/0.circles
+        sha256: 927f5dfefdf3555399d6cb6af143d14ad32b3a0dfe02af742b4cba5d6d46b709
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/0.circles
+
+  ego107:
+    <<: *ego
+    title: Facebook ego 107
+    files:
+      - path: facebook/107.feat
+        sha256: bb9f271516cf3c140490b9e163a9da9f14ea5d99fb0d8cfed1024ec0986e4dd7
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/107.feat
+      - path: facebook/107.edges
+        sha256: c5accd51eb9f340bd02fdee251485c21a8f5df5c161125d608a7ad297bd4d965
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/107.edges
+      - path: facebook/107.circles
+        sha256: efe43fb08d9936d02bd65877ea984b5a45d8466cc0fef42a2eec3d451ed55d8b
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/107.circles
+
+  ego1912:
+    <<: *ego
+    title: Facebook ego 1912
+    files:
+      - path: facebook/1912.feat
+        sha256: b73b6cf9766c49c8b2d2fbef13a1a5c47e594e8fb18592369f329ffb5511de3e
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/1912.feat
+      - path: facebook/1912.edges
+        sha256: d1e288aa58d86d02ea2fee17acc779f954018afd444ca61706d7b11e37b10dab
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/1912.edges
+      - path: facebook/1912.circles
+        sha256: a0317ae2b1ce789aae100c9518ce1b0dd268672e042e4a4cda3432708e9bf1af
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/1912.circles
+
+  ego3437:
+    <<: *ego
+    title: Facebook ego 3437
+    files:
+      - path: facebook/3437.feat
+        sha256: 5aad021ddc7673af2dc76c61d2441fa839ca7df46e3874eeae6e4d26e9017458
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/3437.feat
+      - path: facebook/3437.edges
+        sha256: 75916cc0169a2754118334084698df194fbecf5ce0c09f6104ccbd3635fb79ec
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/3437.edges
+      - path: facebook/3437.circles
+        sha256: e4d9392a29d11e3351931a2204a842f08976e7ddc46a1870f926ff3eb9a7cd99
+        url: https://raw.githubusercontent.com/lucashu1/link-prediction/257604029069ba7baf6692e3839aa863bef22b06/facebook/3437.circles
+
+  planted_circles:
+    title: Planted circles
+    stand_in_for: the Facebook egos
+    credit: Generated by um2l
+    terms: MIT
+    generator: {function: um2l.datasets.ego_networks.make_ego_network}
+
+  icml:
+    title: ICML 2015-2016
+    stand_in_for: ICML 2012-2015
+    credit: The ICML programmes and their abstracts, collected by alinlab
+    terms: The abstracts belong to their authors.
+    files:
+      - path: icml2015/papers_info.txt
+        sha256: 2151905ade961eaf98bcaee05fa60db825bb7601c306c1bc9ed0a828faa1e58f
+        url: https://raw.githubusercontent.com/alinlab/ml-papers-classification/b7e904d9a4e9265d3fd74554f41732f238e1c232/raw/icml15/papers_info.txt
+      - path: icml2016/papers_info.txt
+        sha256: ba7616e39d5877c6e17791879875194718decac2fa17de491ee2ad76076f6924
+        url: https://raw.githubusercontent.com/alinlab/ml-papers-classification/b7e904d9a4e9265d3fd74554f41732f238e1c232/raw/icml16/papers_info.txt
+    reader: programmes
+    options: {renamed: {Neural Networks and Deep Learning: Deep Learning}}
+
+  # The paper's pictures, but not its features, which are unpublished.
+  scenes:
+    title: Natural scenes
+    credit: Zhou and Zhang, NIPS 2006; Zhang and Zhou, Pattern Recognition 2007; LAMDA
+    terms: For academic use only, and so is any figure that shows them. Cite the source.
+    files:
+      - path: natural_scene/miml_labels_1.csv
+        sha256: 3fc633b74fba7d62e977e63460e6583e6f54ad031e3ee467bea30ae1961c47c3
+        url: https://raw.githubusercontent.com/itanvir/miml-classification/b03da2be3e4909b26c77856a8241603f119a22d5/miml_dataset/miml_labels_1.csv
+      - path: natural_scene/images.zip
+        sha256: 30d22bf6b6c619acda4da63f5a31e3f5b025ae3d8706d93e9582869425a81b12
+        url: https://raw.githubusercontent.com/itanvir/miml-classification/b03da2be3e4909b26c77856a8241603f119a22d5/miml_dataset/images/{}.jpg
+        member: natural_scene/images/{}.jpg
+        count: 2000
+    reader: pictures
+
+  digit_pairs:
+    title: Digit pairs
+    stand_in_for: natural scenes
+    credit: Composed by um2l from scikit-learn's copy of UCI Optical Recognition of Handwritten Digits
+    terms: *uci
+    generator: {function: um2l.datasets.pictures.make_digit_pairs}

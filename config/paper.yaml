@@ -45,3 +45,15 @@ metric_count:
       sweep: &counts {option: n_metrics, values: [1, 2, 3, 5, 6, 8, 10, 15, 20]}
     rgs:
       sweep: *counts
+
+circles:
+  datasets: [ego414, ego348, ego686, ego698, ego1684, ego3980]
+  seeds: 3
+
+topics:
+  datasets: [icml, reuters8]
+  seeds: 5
+
+weak_labels:
+  datasets: [scenes, digit_pairs]
+  seeds: 5

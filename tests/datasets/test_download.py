@@ -90,3 +90,20 @@ def test_a_wheel_is_checked_and_downloaded_once(get, wheel, tmp_path):
         get({"member": "other.csv", "wheel": wheel})
     next(tmp_path.glob("*.whl")).unlink()
     assert get(member | {"wheel": wheel}) == CONTENT
+
+
+def test_numbered_files_are_pinned_together_wherever_each_comes_from(get, server, tmp_path):
+    for number in (1, 2):
+        (tmp_path / f"{number}.jpg").write_text(f"picture {number}")
+    pinned = "4cea54f8073c3025e0601684d2d36f3c66d1e0457c62b990dc1250b5b4a69abf"
+    source = {"url": server + "/{}.jpg", "member": "toy/{}.jpg", "count": 2, "sha256": pinned}
+    with pytest.raises(DataError, match="404"):
+        get(source | {"count": 3})
+    (tmp_path / "mirror/toy").mkdir(parents=True)
+    (tmp_path / "mirror/toy/2.jpg").write_text("another picture")
+    with pytest.raises(DataError, match="checksum"):
+        get(source, tmp_path / "mirror")
+    (tmp_path / "2.jpg").replace(tmp_path / "mirror/toy/2.jpg")
+    get(source, tmp_path / "mirror")
+    with zipfile.ZipFile(tmp_path / "downloads/toy.csv") as archive:
+        assert [archive.read(f"{n}.jpg") for n in (1, 2)] == [b"picture 1", b"picture 2"]

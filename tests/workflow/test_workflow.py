@@ -35,6 +35,8 @@ def test_every_target_finds_its_planted_truth(finished):
     assert views["ads_by_alpha@0.01", "view_count", 100] == 2
     assert scores(finished, "classification")["blobs"].xs("error", level="measure").max() < 0.2
     assert scores(finished, "metric_count")["blobs", "ads@2", "error", 100] < 0.2
+    assert scores(finished, "circles")["planted_circles", "um2l", "ber", 100] < 0.35
+    assert scores(finished, "weak_labels")["digit_pairs", "euclidean", "first_proposal", 100] > 0.7
     assert load_model(finished.results / "studies/example/model.h5").n_metrics_ == 2
 
 

@@ -9,6 +9,7 @@ _MODULE_OF = {
     "Euclidean": "euclidean",
     "ISD": "isd",
     "ITML": "itml",
+    "GraphSpectral": "graph_spectral",
     "KM": "clustering",
     "LMNN": "lmnn",
     "LocalSCML": "scml",

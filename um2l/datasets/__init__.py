@@ -10,6 +10,8 @@ _MODULE_OF = {
     "colour_shape_from": "um2l.datasets.colour_shape",
     "link_views": "um2l.datasets.linkage",
     "make_colour_shape": "um2l.datasets.colour_shape",
+    "make_digit_pairs": "um2l.datasets.pictures",
+    "make_ego_network": "um2l.datasets.ego_networks",
     "make_five_distributions": "um2l.datasets.linkage",
     "make_linked_items": "um2l.datasets.linkage",
 }

@@ -14,6 +14,10 @@ import numpy as np
 import pandas as pd
 from scipy.io import loadmat
 
+from um2l.datasets.ego_networks import read_ego_network
+from um2l.datasets.pictures import read_pictures
+from um2l.datasets.programmes import read_programmes
+
 Data = dict[str, Any]
 
 
@@ -72,6 +76,9 @@ READERS: dict[str, Callable[..., Data]] = {
     "view_columns": read_view_columns,
     "view_cells": read_view_cells,
     "colour_shape": read_colour_shape,
+    "ego_network": read_ego_network,
+    "programmes": read_programmes,
+    "pictures": read_pictures,
 }
 
 

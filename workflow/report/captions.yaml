@@ -27,3 +27,16 @@ metric_count:
   error: >-
     The test error against the number of metrics, with the number of classes marked (NIPS
     supplement, Figure 3).
+circles:
+  circles: >-
+    Each true circle of the first ego, beside the circle of the last method that is matched with
+    it, on the first seed. The lines are friendships.
+topics:
+  clouds: >-
+    The leading words of each metric, on the first data set and seed (NIPS supplement, section
+    4.3): by the metric's weights, or by what its close pairs share. A metric that decides no close
+    pair has no shared words, and no cloud.
+weak_labels:
+  sheet: >-
+    A random sample of the pictures with a hidden label, each with its given label and the last
+    method's first proposal (NIPS supplement, Figure 5). The natural scenes are for academic use only.

@@ -6,7 +6,10 @@ properties:
   targets:
     type: array
     minItems: 1
-    items: {enum: [ablation, patterns, views, convergence, classification, metric_count, studies]}
+    items:
+      enum:
+        [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
+         weak_labels, studies]
   results: {$ref: "#/$defs/path"}
   downloads: {$ref: "#/$defs/path"}
   data_mirror: {type: [string, "null"]}
@@ -71,6 +74,41 @@ properties:
       figures: {items: {enum: [error]}}
       cases: {$ref: "#/$defs/three_parts"}
       methods: {additionalProperties: {required: [sweep]}}
+
+  circles:
+    $ref: "#/$defs/experiment"
+    properties:
+      tables: {items: {enum: [ber, f1, plain_ber, plain_f1, fit_time]}}
+      figures: {items: {enum: [circles]}}
+      cases:
+        additionalProperties: false
+        properties:
+          smallest_circle: {$ref: "#/$defs/count"}
+          walks: {$ref: "#/$defs/count"}
+          walk_length: {$ref: "#/$defs/count"}
+
+  topics:
+    $ref: "#/$defs/experiment"
+    properties:
+      tables: {items: {enum: [accuracy, coherence, distinct_words, fit_time]}}
+      figures: {items: {enum: [clouds]}}
+      cases:
+        additionalProperties: false
+        properties:
+          most_per_class: {$ref: "#/$defs/count"}
+          test_share: {$ref: "#/$defs/share"}
+          triplets: {$ref: "#/$defs/count"}
+          test_triplets: {$ref: "#/$defs/count"}
+
+  weak_labels:
+    $ref: "#/$defs/experiment"
+    properties:
+      tables: {items: {enum: [average_precision, first_proposal, fit_time]}}
+      figures: {items: {enum: [sheet]}}
+      cases:
+        additionalProperties: false
+        properties:
+          shown: {$ref: "#/$defs/count"}
 
   studies:
     type: object
@@ -174,7 +212,10 @@ $defs:
       stand_in_for: {type: string}
       published_as: {$ref: "#/$defs/name"}
       files: {type: array, minItems: 1, items: {$ref: "#/$defs/file"}}
-      reader: {enum: [labelled, texts, view_files, view_columns, view_cells, colour_shape]}
+      reader:
+        enum:
+          [labelled, texts, view_files, view_columns, view_cells, colour_shape, ego_network,
+           programmes, pictures]
       options: {type: object}
       same_draws_as: {$ref: "#/$defs/name"}
       cases: {type: object}
@@ -198,3 +239,4 @@ $defs:
       url: {type: string, pattern: '^https?://'}
       wheel: {type: string}
       member: {type: string}
+      count: {$ref: "#/$defs/count"}
