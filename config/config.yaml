@@ -137,7 +137,7 @@ views:
       estimator: *triplets
       follows_protocol: true
       options: {similarity: ads}
-      sweep: {option: alpha, values: [1e-3, 1e-2, 0.1, 0.3, 1, 3]}
+      sweep: {option: alpha, values: [1e-3, 1e-2, 0.1, 1, 10, 100]}
 
 # Its methods are probes, each of which runs what it compares side by side in one job.
 convergence:

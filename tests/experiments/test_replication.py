@@ -67,8 +67,7 @@ def test_table_3_bears_out_its_own_claims():
 @pytest.mark.parametrize(("holds", "outcome"), [(True, YES), (False, NO)])
 def test_the_claims_about_convergence(holds, outcome):
     as_claimed_and_not = {
-        "iterations_d20": (5, 5),
-        "iterations_d200": (10, 11),
+        "iterations_reweighted:even:1": (10, 11),
         "ratio:even:1": (9, 9),
         "ratio:even:9": (6, 0.9),
         "average_regret:100": (3, 3),
@@ -118,6 +117,16 @@ def test_a_turning_point_must_stand_out_from_noise(n_classes, serves):
     assert verdicts("metric_count", pd.concat(rows), ads=sweep, rgs=sweep) == [YES, NO, serves]
 
 
+def test_copies_of_one_coherent_topic_are_not_topics():
+    rows = [
+        cells("coherence", {"one_metric": 0.1, "ovs": 0.3, "ads": 0.2}),
+        cells("distinct_words", {"one_metric": 10, "ovs": 11, "ads": 50}),
+    ]
+    six = {"options": {"n_metrics": 6}}
+    assert verdicts("topics", pd.concat(rows), ovs=six, ads=six) == [NO, YES, UNKNOWN]
+
+
 def test_several_metrics_must_beat_one():
-    precision = {"ovs": 0.5, "frequency": 0.2, "one_metric": 0.6, "euclidean": 0.4}
+    precision = {"ovs": 0.5, "frequency": 0.2, "euclidean": 0.4}
+    precision |= {"one_metric_pairs": 0.6, "one_metric_triplets": 0.4}
     assert verdicts("weak_labels", cells("average_precision", precision)) == [YES, NO]

@@ -5,11 +5,21 @@ from functools import partial
 from um2l.experiments.replication.claims import Claim, Finding, listed, summary
 from um2l.experiments.results import Results
 
+_ONE_METRIC = ["one_metric_pairs", "one_metric_triplets", "euclidean"]
+
 
 def _scores_higher(measure: str, methods: list[str], results: Results) -> Finding:
     """The first of `methods` against the others, by the mean over the data sets."""
     means = summary(results, measure, methods).mean(skipna=False)
     return means.iloc[0] > means.iloc[1:].max(), listed(results, means)
+
+
+def _finds_topics(method: str, results: Results) -> Finding:
+    coherent, evidence = _scores_higher("coherence", [method, "one_metric"], results)
+    words = summary(results, "distinct_words", [method, "one_metric"]).mean()
+    most = words["one_metric"] * results.methods[method]["options"]["n_metrics"]
+    evidence += f"; {words[method]:.0f} of {most:.0f} words are distinct"
+    return coherent and 2 * words[method] > most, evidence
 
 
 CIRCLES = [
@@ -22,20 +32,20 @@ CIRCLES = [
 TOPICS = [
     Claim(
         "NIPS 4.3",
-        "The metrics of OVS stand for topics.",
-        "Their top words are more coherent (NPMI) than those of a single metric.",
-        partial(_scores_higher, "coherence", ["ovs", "one_metric"]),
+        "The metrics of OVS stand for different topics.",
+        "Their top words are more coherent (NPMI) than a single metric's, and over half distinct.",
+        partial(_finds_topics, "ovs"),
     ),
     Claim(
         "NIPS 4.3",
         "So do those of ADS.",
         "The same rule.",
-        partial(_scores_higher, "coherence", ["ads", "one_metric"]),
+        partial(_finds_topics, "ads"),
     ),
     Claim(
         "NIPS 4.3",
         "The word clouds show particular fields, such as online learning.",
-        "That is a reading of pictures, made from papers that we do not have.",
+        "That is a reading of pictures, which no score decides.",
     ),
 ]
 WEAK_LABELS = [
@@ -49,6 +59,6 @@ WEAK_LABELS = [
         "NIPS 4.3",
         "Its several metrics are what finds them.",
         "It is also above that of one metric and of Euclidean distance.",
-        partial(_scores_higher, "average_precision", ["ovs", "one_metric", "euclidean"]),
+        partial(_scores_higher, "average_precision", ["ovs", *_ONE_METRIC]),
     ),
 ]

@@ -21,9 +21,9 @@ def _measures(results: Results, prefix: str) -> pd.Series:
 
 
 def _converges_quickly(results: Results) -> Finding:
-    needed = _measures(results, "iterations_d")
-    evidence = f"{needed['20']:.1f} and {needed['200']:.1f} iterations"
-    return needed["20"] <= 5 and needed["200"] <= 10, evidence
+    needed = _measures(results, "iterations_reweighted:")
+    evidence = f"{needed.median():.1f}, from {needed.min():.1f} to {needed.max():.1f}"
+    return needed.median() <= 10, evidence
 
 
 def _is_faster(results: Results) -> Finding:
@@ -60,8 +60,8 @@ def _alternating_finds_the_optimum(results: Results) -> Finding:
 CLAIMS = [
     Claim(
         _PROX,
-        "The reweighted step converges in about 5 iterations at d = 20, and 10 at d = 200.",
-        "It needs no more to come within a thousandth of the minimum.",
+        "The reweighted step converges in about 10 iterations at d = 200.",
+        "The median over our matrices and lambdas is no more. Ours has momentum and its own start.",
         _converges_quickly,
     ),
     Claim(

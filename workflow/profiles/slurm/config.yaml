@@ -13,10 +13,12 @@ default-resources:
   mem_mb: 1000 * attempt
   runtime: 10 * attempt
 
+# Measured on paper.yaml's data: NCA peaks at 1,000 MB and the other classifiers below 700 MB, and a
+# block of seeds takes at most five minutes. A classification job may use its time_limit on each seed.
 set-resources:
   fit:
-    mem_mb: (4000 if wildcards.experiment in ("classification", "metric_count") else 2000) * attempt
-    runtime: 40 * attempt
+    mem_mb: 2000 * attempt
+    runtime: (40 if wildcards.experiment in ("classification", "metric_count") else 15) * attempt
   fit_study:
-    mem_mb: (2000 + 20 * input.size_mb) * attempt
+    mem_mb: (1000 + 20 * input.size_mb) * attempt
     runtime: 30 * attempt
