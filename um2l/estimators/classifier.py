@@ -209,7 +209,7 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
         strength = guess if settings.alpha is None else settings.alpha * count
         first = Recipe(strength, n_targets, count, settings.forms(rows.features.shape[1])[0])
         recipe, bandwidth = choose_recipe(rows, first, vote, counts[1:])
-        objective, start = rows.last_stage(recipe, mine_again=settings.alpha is None)
+        objective, start = rows.last_stage(recipe)
         # Annealing from hot would merge the metrics that were just split apart.
         warm = not settings.solver.needs_full_rank
         return objective, solve(objective, start, settings, warm), recipe, bandwidth

@@ -11,6 +11,7 @@ from um2l.solvers.lbfgs import Slope, minimize
 from um2l.solvers.pruning import drop_features
 
 _ROW_SMOOTHING = 1e-7
+_MOST_PRUNING_SLACK = 1e-5
 _STIFFNESS_WEIGHT = 3.0
 
 
@@ -49,8 +50,7 @@ class Annealed(Solver):
             if objective.parts.loss.corner == 0:  # a sharp hinge is descended in small gains
                 share = replace(share, tol=budget.tol / 10)
             solution = descend(objective, solution, smoothing, share)
-        if objective.parts.penalty.drops_features(solution.metrics):
-            solution = drop_features(objective, solution, budget.tol)
+        solution = with_exact_zeros(objective, solution, budget.tol)
         return replace(solution, objective=objective.value(solution.metrics, solution.threshold))
 
     def _stages(
@@ -66,6 +66,13 @@ class Annealed(Solver):
         while widths[-1] > finest * (1 + 1e-9):
             widths.append(widths[-1] / 4)
         return [Smoothing(width, min(width, 1.0), _ROW_SMOOTHING) for width in widths]
+
+
+def with_exact_zeros(objective: Objective, solution: Solution, tol: float) -> Solution:
+    """A loose `tol` stops the descent early, but is no licence to drop features that count."""
+    if not objective.parts.penalty.drops_features(solution.metrics):
+        return solution
+    return drop_features(objective, solution, min(tol, _MOST_PRUNING_SLACK))
 
 
 def descend(

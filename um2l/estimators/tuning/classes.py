@@ -15,7 +15,7 @@ from um2l.model.objective import Objective, Smoothing
 from um2l.neighbors.mining import mine_neighbors
 from um2l.neighbors.search import views_of
 from um2l.solvers import starts
-from um2l.solvers.annealed import descend
+from um2l.solvers.annealed import descend, with_exact_zeros
 from um2l.solvers.base import Solution
 
 AUTOMATIC_RANK = 64
@@ -36,6 +36,7 @@ class Recipe(NamedTuple):
     n_targets: int
     n_metrics: int
     diagonal: bool
+    mine_again: bool = False
 
     @property
     def alpha(self) -> float:
@@ -54,18 +55,22 @@ class LabelledRows:
     rng: np.random.Generator
     _mined: dict[tuple[int, int, int], tuple[Metrics, Constraints]] = field(default_factory=dict)
     _weightings: dict[tuple[float, int], Diagonal] = field(default_factory=dict)
-    _singles: dict[Recipe, Metrics] = field(default_factory=dict)
+    _fits: dict[Recipe, tuple[Constraints, Solution]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         count = len(self.labels)
         self._anchors = self.rng.permutation(count)
         self._euclidean = starts.euclidean(self.features)
 
-    def last_stage(self, recipe: Recipe, mine_again: bool = False) -> tuple[Objective, Solution]:
-        """The recipe's final problem and its start; with `mine_again`, after one more round."""
+    def last_stage(self, recipe: Recipe) -> tuple[Objective, Solution]:
+        """The recipe's final problem, and where to start it."""
         start: Metrics
-        if recipe.n_metrics > 1:
-            guide = self._single(recipe._replace(n_metrics=1))
+        if recipe.mine_again:
+            fitted = self._quick_fit(recipe._replace(mine_again=False))[1].metrics
+            guide = self.settings.parts.similarity.surviving(fitted)
+            start = starts.jittered(fitted, 0.01, self.rng)
+        elif recipe.n_metrics > 1:
+            guide = self._quick_fit(recipe._replace(n_metrics=1))[1].metrics
             start = self._split(guide, recipe.n_metrics)
         else:
             guide = start = self._weighting(recipe)
@@ -73,13 +78,6 @@ class LabelledRows:
                 rank = self.settings.rows(self.features.shape[1], AUTOMATIC_RANK)
                 start = starts.as_factors(guide, rank, self.features, self.rng)
         objective = self.objective(guide, recipe.n_targets, recipe.alpha)
-        # Each round under sparse weights drops more features, and weights have had three.
-        if mine_again and not recipe.diagonal:
-            fitted = self._round(objective, starts.with_threshold(objective, start))
-            if not has_collapsed(fitted):
-                start = starts.jittered(fitted, 0.01, self.rng)
-                guide = self.settings.parts.similarity.surviving(fitted)
-                objective = self.objective(guide, recipe.n_targets, recipe.alpha)
         return objective, starts.with_threshold(objective, start)
 
     def objective(
@@ -100,16 +98,22 @@ class LabelledRows:
             )  # holding the guide keeps its id from being reused
         return Objective.build(self.features, self._mined[key][1], self.settings.parts_at(alpha))
 
-    def quick_fit(self, recipe: Recipe) -> Metrics:
-        """The recipe's metrics, near enough to rank recipes by."""
-        if recipe.n_metrics == 1:
-            return self._single(recipe)
-        return self._round(*self.last_stage(recipe), iterations=2 * _ROUND_ITERATIONS)
+    def trial_fit(self, recipe: Recipe) -> Metrics:
+        """The recipe's metrics, near enough to the final fit's to rank recipes by."""
+        objective, solution = self._quick_fit(recipe)
+        if len(objective.constraints):
+            solution = with_exact_zeros(objective, solution, _ROUND_TOL)
+        return self.settings.parts.similarity.surviving(solution.metrics)
 
-    def _single(self, recipe: Recipe) -> Metrics:
-        if recipe not in self._singles:
-            self._singles[recipe] = self._round(*self.last_stage(recipe))
-        return self._singles[recipe]
+    def _quick_fit(self, recipe: Recipe) -> tuple[Objective, Solution]:
+        if recipe not in self._fits:
+            objective, start = self.last_stage(recipe)
+            iterations = _ROUND_ITERATIONS * min(recipe.n_metrics, 2)
+            self._fits[recipe] = objective.constraints, self._round(objective, start, iterations)
+        constraints, solution = self._fits[recipe]
+        return Objective.build(
+            self.features, constraints, self.settings.parts_at(recipe.alpha)
+        ), solution
 
     def _weighting(self, recipe: Recipe) -> Diagonal:
         """Feature weights to mine under: Euclidean neighbours are poor among noisy features."""
@@ -120,7 +124,7 @@ class LabelledRows:
                 objective = self.objective(
                     weights, recipe.n_targets, recipe.strength / 2, _MOST_ANCHORS_FOR_WEIGHTS
                 )
-                fitted = self._round(objective, starts.with_threshold(objective, weights))
+                fitted = self._round(objective, starts.with_threshold(objective, weights)).metrics
                 if not has_collapsed(fitted):
                     weights = starts.revived(fitted)
             self._weightings[key] = weights
@@ -135,11 +139,11 @@ class LabelledRows:
 
     def _round(
         self, objective: Objective, start: Solution, iterations: int = _ROUND_ITERATIONS
-    ) -> Metrics:
+    ) -> Solution:
         if not len(objective.constraints):
-            return start.metrics
+            return start
         budget = replace(self.settings.budget, max_iter=iterations, tol=_ROUND_TOL)
-        return descend(objective, start, Smoothing(0.5, 0.5, 1e-7), budget).metrics
+        return descend(objective, start, Smoothing(0.5, 0.5, 1e-7), budget)
 
 
 def _tempered(constraints: Constraints, guide: Metrics, features: Features) -> Constraints:

@@ -38,8 +38,7 @@ class _Fold:
 
     def scores(self, recipe: Recipe, vote: Vote) -> Array:
         """Brier scores: a row for each bandwidth, a column for each held-out item."""
-        similarity, known = self.training.settings.parts.similarity, self.training.labels
-        metrics = similarity.surviving(self.training.quick_fit(recipe))
+        metrics, known = self.training.trial_fit(recipe), self.training.labels
         queries, references = (
             views_of(self.features, metrics),
             views_of(self.training.features, metrics),
@@ -106,6 +105,9 @@ def choose_recipe(
         if not beats(several := best._replace(n_metrics=count, strength=strength), best, 1.0):
             break
         best = several
+    # More mining sharpens a weak penalty's metrics, but can collapse those of a strong one.
+    if settings.alpha is None and beats(again := best._replace(mine_again=True), best, 0.0):
+        best = again
     if vote.pooled or best not in tried:
         return best, None
     return best, float(BANDWIDTHS[tried[best].mean(axis=1).argmin()])
