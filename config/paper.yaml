@@ -24,6 +24,9 @@ patterns:
 views:
   datasets: [objects, objects_noisy, colour_shape, colour_shape_noisy]
   seeds: 10
+  methods:
+    ads_by_alpha:
+      seeds: 2
 
 convergence:
   seeds: 5
