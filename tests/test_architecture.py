@@ -27,7 +27,9 @@ def forbidden(source, package):
     for name in imported(source, package):
         top, _, rest = name.partition(".")
         above = DEPTH.get(rest.partition(".")[0], DEPTH["estimators"]) < depth
-        if top == "snakemake" or (top == "um2l" and above and rest != "__version__"):
+        if top == "snakemake" or (
+            top == "um2l" and above and not rest.startswith(("__version__", "lazy."))
+        ):
             yield name
 
 

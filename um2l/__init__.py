@@ -1,7 +1,8 @@
 """Multi-metric learning: which items are alike, and why."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from um2l.lazy import on_first_use
 
 if TYPE_CHECKING:
     from um2l.estimators.classifier import UM2LClassifier
@@ -21,12 +22,7 @@ _MODULE_OF = {
     "UM2LTriplets": "um2l.estimators.triplets",
     "load_model": "um2l.estimators.persistence",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module 'um2l' has no attribute {name!r}")
-    return getattr(import_module(_MODULE_OF[name]), name)
+__getattr__ = on_first_use(__name__, _MODULE_OF)
 
 
 def __dir__() -> list[str]:

@@ -1,32 +1,26 @@
 """The methods that the paper compares with, behind an interface close to ours."""
 
-from importlib import import_module
-from typing import Any
+from um2l.lazy import on_first_use
 
 _MODULE_OF = {
-    "EGO": "ego",
-    "EIG": "eig",
-    "Euclidean": "euclidean",
-    "ISD": "isd",
-    "ITML": "itml",
-    "GraphSpectral": "graph_spectral",
-    "KM": "clustering",
-    "LMNN": "lmnn",
-    "LocalSCML": "scml",
-    "MMLMNN": "mmlmnn",
-    "MMTSNE": "mmtsne",
-    "MVTE": "mvte",
-    "NCA": "nca",
-    "PLML": "plml",
-    "SCA": "sca",
-    "SCAClassifier": "sca_classifier",
-    "SCML": "scml",
-    "SP": "clustering",
+    "EGO": "um2l.baselines.ego",
+    "EIG": "um2l.baselines.eig",
+    "Euclidean": "um2l.baselines.euclidean",
+    "ISD": "um2l.baselines.isd",
+    "ITML": "um2l.baselines.itml",
+    "GraphSpectral": "um2l.baselines.graph_spectral",
+    "KM": "um2l.baselines.clustering",
+    "LMNN": "um2l.baselines.lmnn",
+    "LocalSCML": "um2l.baselines.scml",
+    "MMLMNN": "um2l.baselines.mmlmnn",
+    "MMTSNE": "um2l.baselines.mmtsne",
+    "MVTE": "um2l.baselines.mvte",
+    "NCA": "um2l.baselines.nca",
+    "PLML": "um2l.baselines.plml",
+    "SCA": "um2l.baselines.sca",
+    "SCAClassifier": "um2l.baselines.sca_classifier",
+    "SCML": "um2l.baselines.scml",
+    "SP": "um2l.baselines.clustering",
 }
 __all__ = list(_MODULE_OF)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+__getattr__ = on_first_use(__name__, _MODULE_OF)

@@ -1,7 +1,6 @@
 """The catalogue's downloads and readers, and generators of data with a planted truth."""
 
-from importlib import import_module
-from typing import Any
+from um2l.lazy import on_first_use
 
 # Imported on first use, so that a download does not wait for scikit-learn.
 _MODULE_OF = {
@@ -16,9 +15,4 @@ _MODULE_OF = {
     "make_linked_items": "um2l.datasets.linkage",
 }
 __all__ = list(_MODULE_OF)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_MODULE_OF[name]), name)
+__getattr__ = on_first_use(__name__, _MODULE_OF)

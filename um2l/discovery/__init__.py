@@ -1,7 +1,6 @@
 """Read groups, telling features and missing labels off a fitted model."""
 
-from importlib import import_module
-from typing import Any
+from um2l.lazy import on_first_use
 
 _MODULE_OF = {
     "overlapping_groups": "um2l.discovery.groups",
@@ -9,9 +8,4 @@ _MODULE_OF = {
     "top_features": "um2l.discovery.features",
 }
 __all__ = list(_MODULE_OF)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_MODULE_OF[name]), name)
+__getattr__ = on_first_use(__name__, _MODULE_OF)

@@ -1,7 +1,8 @@
 """Solvers of the one objective, and two ways to take the symmetric l2,1 proximal step."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from um2l.lazy import on_first_use
 
 if TYPE_CHECKING:
     from um2l.model.reweighted import reweighted_prox
@@ -13,9 +14,4 @@ _MODULE_OF = {
     "iterative_projection_prox": "um2l.solvers.iterative_projection",
     "reweighted_prox": "um2l.model.reweighted",
 }
-
-
-def __getattr__(name: str) -> Any:
-    if name in _MODULE_OF:
-        return getattr(import_module(_MODULE_OF[name]), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = on_first_use(__name__, _MODULE_OF)
