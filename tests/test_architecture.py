@@ -33,8 +33,9 @@ def forbidden(source, package):
             yield name
 
 
-def test_every_subpackage_has_a_layer():
-    assert {path.parent.name for path in ROOT.glob("um2l/*/__init__.py")} == set(DEPTH)
+def test_every_part_has_a_layer():
+    packages = {path.parent.name for path in ROOT.glob("um2l/*/__init__.py")}
+    assert packages | {path.stem for path in ROOT.glob("um2l/[!_]*.py")} == set(DEPTH)
 
 
 def test_no_import_runs_upwards():

@@ -114,7 +114,7 @@ def test_a_data_set_s_setting_reruns_that_data_set(finished):
 
 
 def test_more_seeds_compute_only_the_new_blocks(finished):
-    pending = finished.pending(seeds_per_job=2, ablation={"seeds": 4}) - SUMMARIES
+    pending = finished.pending("ablation", seeds_per_job=2, ablation={"seeds": 4}) - SUMMARIES
     assert len(pending) == 6
     assert all(job.endswith("seeds_102-103") for job in pending)
 
