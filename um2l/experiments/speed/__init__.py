@@ -1,0 +1,1 @@
+"""Speed and scale, beside the peer libraries. docs/performance.md has the method."""

@@ -1,0 +1,69 @@
+"""Probes of large fits: their growth, their memory, and their use of a second thread."""
+
+import multiprocessing
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+
+import psutil
+
+from um2l.experiments.speed.timing import Measures
+from um2l.experiments.speed.workloads import WORKLOADS, Workload
+
+_WARM_UP_ITEMS = 100
+_BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
+
+
+def growth(workload: str, items: int, seed: int) -> Measures:
+    """A tenth of the items, and then all."""
+    small = large(workload, items // 10, seed)["large"]
+    return {"small": small} | large(workload, items, seed)
+
+
+def large(workload: str, items: int, seed: int) -> Measures:
+    """A process remembers its peak, so the fit gets a new one."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return {"large": process.submit(_cost, workload, items, seed).result()}
+
+
+def threads(items: int, seed: int) -> Measures:
+    """Elapsed seconds, so the machine must be idle."""
+    found: Measures = {}
+    for name in ("labels", "pairs"):
+        _warm_up(name, seed)
+        workload = WORKLOADS[name](items, seed)
+        found[name] = {"items": items, "one": _elapsed(workload, 1), "two": _elapsed(workload, 2)}
+    return found
+
+
+def _cost(name: str, items: int, seed: int) -> dict[str, float]:
+    _warm_up(name, seed)
+    idle = psutil.Process().memory_info().rss
+    workload = WORKLOADS[name](items, seed)
+    workload.model.set_params(n_jobs=1)
+    start = time.process_time()
+    workload.fit()
+    seconds = time.process_time() - start
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _BYTES_PER_UNIT
+    return {
+        "items": items,
+        "seconds": seconds,
+        "peak_gb": peak / 1e9,
+        "added_gb": (peak - idle) / 1e9,
+        "quality": workload.quality(),
+    }
+
+
+def _elapsed(workload: Workload, n_jobs: int) -> float:
+    workload.model.set_params(n_jobs=n_jobs)
+    start = time.perf_counter()
+    workload.fit()
+    return time.perf_counter() - start
+
+
+def _warm_up(name: str, seed: int) -> None:
+    """Load the compiled code."""
+    workload = WORKLOADS[name](_WARM_UP_ITEMS, seed)
+    workload.model.set_params(n_jobs=1)
+    workload.fit()

@@ -1,0 +1,35 @@
+"""The clock, and the small files in which each job leaves what it measured."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from um2l.files.atomic import atomic_path
+
+#: Values by subject, and then by measure.
+Measures: TypeAlias = dict[str, dict[str, float]]
+
+
+def in_turns(*calls: Callable[[], object], repeats: int = 5) -> list[float]:
+    """Each call's median processor seconds, after one to warm up. Turns even out the load."""
+    seconds = np.empty((1 + repeats, len(calls)))
+    for turn, which in np.ndindex(seconds.shape):
+        start = time.process_time()
+        calls[which]()
+        seconds[turn, which] = time.process_time() - start
+    return [float(median) for median in np.median(seconds[1:], axis=0)]
+
+
+def write_measures(path: Path, group: str, measures: Measures) -> None:
+    rows = [
+        (group, subject, name, float(value))
+        for subject, values in measures.items()
+        for name, value in values.items()
+    ]
+    with atomic_path(path) as scratch:
+        table = pd.DataFrame(rows, columns=["group", "subject", "measure", "value"])
+        table.to_csv(scratch, index=False)

@@ -1,0 +1,168 @@
+SPEED = config["speed"]
+SPEED_RESULTS = RESULTS / "speed"
+SPEED_SOURCE = PACKAGE / "experiments/speed"
+SEEDED = {"seed": config["first_seed"]}
+# Each probe's function, and its settings.
+PROBES = {
+    **{name: (f"parts.{name}", SEEDED) for name in ("evaluation", "solvers", "queries")},
+    **{
+        name: ("scale.growth", {"workload": name, "items": SPEED["sizes"]["large"], **SEEDED})
+        for name in ("labels", "pairs", "triplets")
+    },
+    "text": ("scale.large", {"workload": "text", "items": SPEED["sizes"]["texts"], **SEEDED}),
+    "threads": ("scale.threads", {"items": SPEED["sizes"]["threads"], **SEEDED}),
+    "compiling": ("startup.compiling", {}),
+    "commands": ("startup.commands", {}),
+    "overhead": ("startup.overhead", {"targets": SPEED["overhead_of"]}),
+}
+# These measure elapsed time, so nothing may run beside them.
+ALONE = {"threads", "compiling", "commands", "overhead"}
+
+
+def speed_step(module, uses=(), **settings):
+    return step(f"um2l.experiments.speed.{module}", uses, **settings)
+
+
+def probe_step(wildcards):
+    name, options = known(wildcards.name, PROBES, "probe")
+    function = f"um2l.experiments.speed.{name}"
+    in_new_processes = name.startswith("startup.") and "um2l.cli."
+    uses = [function, in_new_processes]
+    return speed_step("probe", uses, probe=wildcards.name, function=function, options=options)
+
+
+def peer_step(wildcards):
+    subjects = {"dataset": wildcards.dataset, "peer": wildcards.name}
+    return speed_step("peers", **subjects, **SEEDED, **SPEED["cap"])
+
+
+def environment_of_peer(wildcards):
+    """scikit-learn's NCA runs in ours."""
+    return [] if wildcards.name == "nca" else rules.peer_environment.output.environment
+
+
+def ours_step(wildcards):
+    return speed_step("ours", dataset=wildcards.dataset, alpha=SPEED["alpha"], **SEEDED)
+
+
+def speed_summary_step(wildcards):
+    titles = {name: known(name, CATALOGUE, "data set")["title"] for name in SPEED["datasets"]}
+    settings = {"alpha": SPEED["alpha"], **SEEDED, **SPEED["cap"]}
+    return speed_step("summary", titles=titles, settings=settings)
+
+
+rule peer_environment:
+    """Install the peer libraries, apart from ours."""
+    input:
+        requirements=SPEED_SOURCE / "peers.txt",
+    output:
+        environment=directory(SPEED_RESULTS / "environment"),
+    log:
+        RESULTS / "logs/speed/environment.log",
+    params:
+        job=job,
+        step=lambda wildcards: speed_step("environment", python=SPEED["python"]),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN_STEP
+
+
+rule speed_split:
+    """Split a data set for us and the peers alike."""
+    input:
+        data=rules.prepare.output.data,
+    output:
+        split=SPEED_RESULTS / "splits/{dataset}.npz",
+    log:
+        RESULTS / "logs/speed/split/{dataset}.log",
+    params:
+        job=job,
+        step=lambda wildcards: speed_step("split", **SEEDED),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN_STEP
+
+
+rule time_peer:
+    """Fit one peer. An edit to our estimators does not rerun this."""
+    input:
+        split=rules.speed_split.output.split,
+        environment=environment_of_peer,
+    output:
+        measures=SPEED_RESULTS / "peers/{dataset}/{name}.csv",
+    log:
+        RESULTS / "logs/speed/peers/{dataset}/{name}.log",
+    params:
+        job=job,
+        step=peer_step,
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN_STEP
+
+
+rule time_ours:
+    """Fit our classifier, with one metric and at its defaults."""
+    input:
+        split=rules.speed_split.output.split,
+    output:
+        measures=SPEED_RESULTS / "ours/{dataset}.csv",
+    log:
+        RESULTS / "logs/speed/ours/{dataset}.log",
+    params:
+        job=job,
+        step=ours_step,
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN_STEP
+
+
+rule speed_probe:
+    """Measure one thing on generated data."""
+    output:
+        measures=SPEED_RESULTS / "probes/{name}.csv",
+    log:
+        RESULTS / "logs/speed/probes/{name}.log",
+    params:
+        job=job,
+        step=probe_step,
+    threads: lambda wildcards: workflow.cores if wildcards.name in ALONE else 1
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN_STEP
+
+
+rule speed:
+    """Our speed and memory against their targets and the peer libraries, all on this machine."""
+    input:
+        measures=[
+            *expand(rules.time_ours.output, dataset=SPEED["datasets"]),
+            *expand(rules.time_peer.output, dataset=SPEED["datasets"], name=SPEED["peers"]),
+            *expand(rules.speed_probe.output, name=PROBES),
+        ],
+        template=SPEED_SOURCE / "performance.md.j2",
+    output:
+        scores=SPEED_RESULTS / "scores.csv",
+        table=SPEED_RESULTS / "targets.md",
+        page=SPEED_RESULTS / "performance.md",
+        png=SPEED_RESULTS / "peers.png",
+        pdf=SPEED_RESULTS / "peers.pdf",
+    log:
+        RESULTS / "logs/speed/summary.log",
+    params:
+        job=job,
+        step=speed_summary_step,
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN_STEP
