@@ -11,7 +11,7 @@ import psutil
 from um2l.experiments.speed.timing import Measures
 from um2l.experiments.speed.workloads import WORKLOADS, Workload
 
-_WARM_UP_ITEMS = 100
+_WARM_UP_ITEMS = 300
 _BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
 
 

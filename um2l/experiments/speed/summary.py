@@ -64,7 +64,7 @@ def _race(measured: Measured, titles: dict[str, str]) -> pd.DataFrame:
         for method in seconds:
             error = errors.loc[name, method]
             cell = (
-                f"{seconds.loc[name, method]:.2f} s, {error:.1%}" if pd.notna(error) else "stopped"
+                f"{seconds.loc[name, method]:.3g} s, {error:.1%}" if pd.notna(error) else "stopped"
             )
             row[(OURS | PEERS)[method]] = cell
         row[OURS["one_metric"]] += f" ({own.loc['one_metric', 'error_3nn']:.1%})"

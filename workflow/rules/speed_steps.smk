@@ -1,0 +1,51 @@
+SPEED = config["speed"]
+SPEED_RESULTS = RESULTS / "speed"
+SPEED_SOURCE = PACKAGE / "experiments/speed"
+SEEDED = {"seed": config["first_seed"]}
+# Each probe's function, and its settings.
+PROBES = {
+    **{name: (f"parts.{name}", SEEDED) for name in ("evaluation", "solvers", "queries")},
+    **{
+        name: ("scale.growth", {"workload": name, "items": SPEED["sizes"]["large"], **SEEDED})
+        for name in ("labels", "pairs", "triplets")
+    },
+    "text": ("scale.large", {"workload": "text", "items": SPEED["sizes"]["texts"], **SEEDED}),
+    "threads": ("scale.threads", {"items": SPEED["sizes"]["threads"], **SEEDED}),
+    "compiling": ("startup.compiling", {}),
+    "commands": ("startup.commands", {}),
+    "overhead": ("startup.overhead", {"targets": SPEED["overhead_of"]}),
+}
+# These measure elapsed time, so nothing may run beside them.
+ALONE = {"threads", "compiling", "commands", "overhead"}
+
+
+def speed_step(module, uses=(), **settings):
+    return step(f"um2l.experiments.speed.{module}", uses, **settings)
+
+
+def probe_step(wildcards):
+    name, options = known(wildcards.name, PROBES, "probe")
+    function = f"um2l.experiments.speed.{name}"
+    in_new_processes = name.startswith("startup.") and "um2l.cli."
+    uses = [function, in_new_processes]
+    return speed_step("probe", uses, probe=wildcards.name, function=function, options=options)
+
+
+def peer_step(wildcards):
+    subjects = {"dataset": wildcards.dataset, "peer": wildcards.name}
+    return speed_step("peers", **subjects, **SEEDED, **SPEED["cap"])
+
+
+def environment_of_peer(wildcards):
+    """scikit-learn's NCA runs in ours."""
+    return [] if wildcards.name == "nca" else rules.peer_environment.output.environment
+
+
+def ours_step(wildcards):
+    return speed_step("ours", dataset=wildcards.dataset, alpha=SPEED["alpha"], **SEEDED)
+
+
+def speed_summary_step(wildcards):
+    titles = {name: known(name, CATALOGUE, "data set")["title"] for name in SPEED["datasets"]}
+    settings = {"alpha": SPEED["alpha"], **SEEDED, **SPEED["cap"]}
+    return speed_step("summary", titles=titles, settings=settings)
