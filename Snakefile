@@ -24,6 +24,7 @@ include: "workflow/rules/convergence.smk"
 include: "workflow/rules/classification.smk"
 include: "workflow/rules/applications.smk"
 include: "workflow/rules/studies.smk"
+include: "workflow/rules/speed.smk"
 include: "workflow/rules/summaries.smk"
 
 

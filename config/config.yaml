@@ -388,6 +388,16 @@ weak_labels:
       follows_protocol: true
       options: {n_metrics: 20, rank: 32, penalty: trace, alpha: 1.5e-3}
 
+# The benchmark runs only when it is named: `make ARGS=speed`.
+speed:
+  datasets: [german, segment, spambase, page_blocks, optdigits, satimage, pendigits, letter]
+  peers: [nca, pylmnn, metric_learn, mlpack]
+  python: null
+  cap: {seconds: 15, gigabytes: 6}
+  alpha: 0.03
+  sizes: {large: 100000, texts: 20000, threads: 50000}
+  overhead_of: [convergence, studies]
+
 # Your own tables: one entry for each, with the options of `um2l fit`.
 studies:
   example:

@@ -41,7 +41,7 @@ classification:
 
 metric_count:
   datasets: [page_blocks, reuters8, pendigits, satimage]
-  seeds: 3
+  seeds: 1
   cases: {max_rows: null}
   methods:
     ads:

@@ -25,6 +25,7 @@ from um2l.solvers.registry import SOLVERS, make_solver
 
 MOST_METRICS = 1000
 _MANY_FEATURES = 2000
+_MOST_FEATURES_AT_LOW_RANK = 10_000
 _MOST_FEATURES_AT_FULL_RANK = 512
 _TUNING_SHARE_OF_TIME = 0.7
 _BYTES_PER_PARAMETER = 200  # L-BFGS history, gradients and their temporaries
@@ -100,9 +101,10 @@ class Settings:
         """Whether the metrics are diagonal: the answers that `rank` allows, the likelier first."""
         if self.rank != "auto" or self.solver.needs_full_rank:
             return [self.rank == "diagonal"]
-        if self.parts.penalty.shrinks_to_zero:
-            return [False, True] if n_features <= _MANY_FEATURES else [True, False]
-        return [False, True] if n_features <= _MOST_FEATURES_AT_FULL_RANK else [True]
+        shrinks = self.parts.penalty.shrinks_to_zero
+        if n_features > (_MOST_FEATURES_AT_LOW_RANK if shrinks else _MOST_FEATURES_AT_FULL_RANK):
+            return [True]
+        return [False, True] if n_features <= _MANY_FEATURES else [True, False]
 
     def rows(self, n_features: int, automatic: int) -> int:
         """The number of rows of each factor. No low-rank metric is near the identity."""

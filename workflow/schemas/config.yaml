@@ -110,6 +110,29 @@ properties:
         properties:
           shown: {$ref: "#/$defs/count"}
 
+  speed:
+    type: object
+    additionalProperties: false
+    properties:
+      datasets: {$ref: "#/$defs/names"}
+      peers: {$ref: "#/$defs/names", items: {enum: [nca, pylmnn, metric_learn, mlpack]}}
+      python: {type: [string, "null"]}
+      cap:
+        type: object
+        additionalProperties: false
+        properties:
+          seconds: {type: number, exclusiveMinimum: 0}
+          gigabytes: {type: number, minimum: 1}
+      alpha: {type: number, exclusiveMinimum: 0}
+      sizes:
+        type: object
+        additionalProperties: false
+        properties:
+          large: &many_items {type: integer, minimum: 1000}
+          texts: *many_items
+          threads: *many_items
+      overhead_of: {$ref: "#/$defs/names"}
+
   studies:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
