@@ -41,7 +41,7 @@ classification:
 
 metric_count:
   datasets: [page_blocks, reuters8, pendigits, satimage]
-  seeds: 1
+  seeds: 3
   cases: {max_rows: null}
   methods:
     ads:

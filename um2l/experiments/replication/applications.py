@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from um2l.experiments.replication.claims import Claim, Finding, listed, summary
+from um2l.experiments.replication.claims import Claim, Finding, listed, on_all, summary
 from um2l.experiments.results import Results
 
 _ONE_METRIC = ["one_metric_pairs", "one_metric_triplets", "euclidean"]
@@ -12,6 +12,12 @@ def _scores_higher(measure: str, methods: list[str], results: Results) -> Findin
     """The first of `methods` against the others, by the mean over the data sets."""
     means = summary(results, measure, methods).mean(skipna=False)
     return means.iloc[0] > means.iloc[1:].max(), listed(results, means)
+
+
+def _several_metrics_help(results: Results) -> Finding:
+    """Set by set: each has another best rival, which a mean over the sets would hide."""
+    precision = summary(results, "average_precision", ["ovs", *_ONE_METRIC])
+    return on_all(results, precision["ovs"] > precision[_ONE_METRIC].max(axis=1))
 
 
 def _finds_topics(method: str, results: Results) -> Finding:
@@ -58,7 +64,7 @@ WEAK_LABELS = [
     Claim(
         "NIPS 4.3",
         "Its several metrics are what finds them.",
-        "It is also above that of one metric and of Euclidean distance.",
-        partial(_scores_higher, "average_precision", ["ovs", *_ONE_METRIC]),
+        "On each data set, it is also above that of one metric and of Euclidean distance.",
+        _several_metrics_help,
     ),
 ]

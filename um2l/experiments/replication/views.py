@@ -69,7 +69,8 @@ CLAIMS = [
     Claim(
         "TPAMI 5",
         "A stronger penalty leaves fewer views.",
-        "ADS has fewer at the sweep's largest alpha than at its smallest.",
+        "ADS has fewer at the sweep's largest alpha than at its smallest. Views are counted "
+        "whatever their scale, and `annealed` shrinks both metrics without quite reaching zero.",
         _penalty_merges_views,
     ),
     Claim(
