@@ -62,10 +62,9 @@ def _race(measured: Measured, titles: dict[str, str]) -> pd.DataFrame:
             "Training rows": "{rows:,.0f} x {features:.0f}".format(**own.loc["split"]),
         }
         for method in seconds:
-            error = errors.loc[name, method]
-            cell = (
-                f"{seconds.loc[name, method]:.3g} s, {error:.1%}" if pd.notna(error) else "stopped"
-            )
+            taken, error = seconds.loc[name, method], errors.loc[name, method]
+            unfinished = "stopped" if pd.notna(taken) else "crashed"
+            cell = f"{taken:.3g} s, {error:.1%}" if pd.notna(error) else unfinished
             row[(OURS | PEERS)[method]] = cell
         row[OURS["one_metric"]] += f" ({own.loc['one_metric', 'error_3nn']:.1%})"
         rows.append(row)
