@@ -81,7 +81,7 @@ class Training:
 
 
 class BaseUM2L(BaseEstimator):
-    """Reading items and keeping a fit. `FittedInterface` has what users then call."""
+    """Reading items and keeping a fit. `MultiMetric` has what users then call."""
 
     standardize: bool | str
     warm_start: bool
@@ -197,12 +197,7 @@ class BaseUM2L(BaseEstimator):
     ) -> None:
         """Store a finished fit, its metrics ordered by how many close pairs they decide."""
         metrics = without_vanished(solution.metrics, objective.parts.similarity)
-        deciding = metrics.squared_distances(objective.graph).argmin(axis=1)
-        usage = np.bincount(deciding, objective.constraints.close_weights, metrics.n_metrics)
-        order = np.argsort(-usage, kind="stable")
-        metrics = metrics.select(order)
-        if isinstance(metrics, Factored):
-            metrics = metrics.principal()
+        metrics, shares = most_used_first(metrics, usage_of(metrics, objective))
         validate_data(self, table, skip_check_array=True)
         self.metadata_: dict[str, Any] = {}
         self.fitted_ = Fitted(
@@ -217,7 +212,7 @@ class BaseUM2L(BaseEstimator):
             margin_threshold=solution.threshold,
             objective=solution.objective,
             history=np.array(solution.history, float),
-            reason_shares=usage[order] / usage.sum() if usage.any() else np.ones(1),
+            reason_shares=shares,
         )
 
 
@@ -240,6 +235,21 @@ def _check_frame(frame: pd.DataFrame) -> None:
     if not frame.columns.is_unique:
         repeated = frame.columns[frame.columns.duplicated()][0]
         raise ValueError(f"Column names must be unique, but {repeated!r} repeats.")
+
+
+def usage_of(metrics: Metrics, objective: Objective) -> Array:
+    """The weight of the close pairs that each metric decides."""
+    deciding = metrics.squared_distances(objective.graph).argmin(axis=1)
+    return np.bincount(deciding, objective.constraints.close_weights, metrics.n_metrics)
+
+
+def most_used_first(metrics: Metrics, usage: Array) -> tuple[Metrics, Array]:
+    """The metrics as they are shown, and their shares of `usage`. Ties keep their order."""
+    order = np.argsort(-usage, kind="stable")
+    metrics = metrics.select(order)
+    if isinstance(metrics, Factored):
+        metrics = metrics.principal()
+    return metrics, usage[order] / usage.sum() if usage.any() else np.ones(1)
 
 
 def without_vanished(metrics: Metrics, similarity: Similarity) -> Metrics:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from um2l.estimators.base import without_vanished
+from um2l.estimators.base import most_used_first, usage_of, without_vanished
 from um2l.estimators.geometry import Geometry
 from um2l.estimators.progress import Progress
 from um2l.estimators.queries import MultiMetric
@@ -18,7 +18,7 @@ from um2l.estimators.tuning.plans import AUTOMATIC_RANK
 from um2l.estimators.tuning.reasons import find_reasons
 from um2l.model.arrays import Array, Features
 from um2l.model.judgements import Judgements
-from um2l.model.metrics import Diagonal, Factored
+from um2l.model.metrics import Diagonal
 from um2l.model.objective import Objective
 from um2l.solvers.base import Solution, Stream
 from um2l.solvers.sampling import Batches
@@ -117,14 +117,10 @@ class LearnsInBatches(MultiMetric):
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
 
         metrics = without_vanished(solution.metrics, objective.parts.similarity)
-        deciding = metrics.squared_distances(objective.graph).argmin(axis=1)
-        usage = weight * np.bincount(deciding, local.constraints.close_weights, metrics.n_metrics)
+        usage = weight * usage_of(metrics, objective)
         usage += 1e-12 * weight + (before.usage if len(before.usage) == len(usage) else 0)
         # Reasons keep their numbers from batch to batch, unless one overtakes another.
-        order = np.argsort(-usage, kind="stable")
-        metrics = metrics.select(order)
-        if isinstance(metrics, Factored):
-            metrics = metrics.principal()
+        metrics, shares = most_used_first(metrics, usage)
         if fitted.items is not None and len(used) < min(len(fitted.items), _ROWS_FOR_VARIANCES):
             sample = fitted.items.encoded[:: len(fitted.items) // _ROWS_FOR_VARIANCES + 1]
             features = fitted.geometry.space.for_training(sample, settings.precision, rng)
@@ -140,7 +136,7 @@ class LearnsInBatches(MultiMetric):
             margin_threshold=solution.threshold,
             objective=solution.objective,
             history=np.append(fitted.history, solution.history)[-_MOST_HISTORY:],
-            reason_shares=usage[order] / usage.sum(),
+            reason_shares=shares,
         )
         self.progress_ = replace(
             before, stream=solution.stream, n_seen=n_seen, total_weight=total_weight, usage=usage

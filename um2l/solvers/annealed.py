@@ -10,7 +10,7 @@ from um2l.solvers.base import Budget, Solution, Solver
 from um2l.solvers.lbfgs import Slope, minimize
 from um2l.solvers.pruning import drop_features
 
-_ROW_SMOOTHING = 1e-7
+ROW_SMOOTHING = 1e-7
 _MOST_PRUNING_SLACK = 1e-5
 _STIFFNESS_WEIGHT = 3.0
 
@@ -58,14 +58,14 @@ class Annealed(Solver):
     ) -> list[Smoothing]:
         several = n_metrics > 1
         if not several and objective.parts.loss.corner > 0:
-            return [Smoothing(rows=_ROW_SMOOTHING)]
+            return [Smoothing(rows=ROW_SMOOTHING)]
         widths = list(self.temperatures[-1:] if warm else self.temperatures)
         # Rounding biases the optimum by about its width squared, and by more under the plain
         # hinge, whose optimum has many margins right at the corner.
         finest = (10 if objective.parts.loss.corner > 0 else 0.3) * np.sqrt(max(tol, 1e-10))
         while widths[-1] > finest * (1 + 1e-9):
             widths.append(widths[-1] / 4)
-        return [Smoothing(width, min(width, 1.0), _ROW_SMOOTHING) for width in widths]
+        return [Smoothing(width, min(width, 1.0), ROW_SMOOTHING) for width in widths]
 
 
 def with_exact_zeros(objective: Objective, solution: Solution, tol: float) -> Solution:

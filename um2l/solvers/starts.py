@@ -6,7 +6,6 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from um2l.model.arrays import Features, scale_columns, squared_lengths
-from um2l.model.graph import PairGraph
 from um2l.model.metrics import Diagonal, Factored, Metrics
 from um2l.model.objective import Objective
 from um2l.solvers.base import Solution
@@ -65,9 +64,5 @@ def with_threshold(objective: Objective, metrics: Metrics) -> Solution:
     if objective.parts.fixed_threshold is not None:
         return Solution(metrics, objective.parts.fixed_threshold)
     weights = objective.constraints.close_weights
-    distances = nearest_distances(metrics, objective.graph)
+    distances = metrics.squared_distances(objective.graph).min(axis=1)
     return Solution(metrics, 1 + float(weights @ distances) / max(weights.sum(), 1e-30))
-
-
-def nearest_distances(metrics: Metrics, graph: PairGraph) -> np.ndarray:
-    return metrics.squared_distances(graph).min(axis=1)

@@ -15,7 +15,7 @@ from um2l.model.objective import Objective, Smoothing
 from um2l.neighbors.mining import mine_neighbors
 from um2l.neighbors.search import views_of
 from um2l.solvers import starts
-from um2l.solvers.annealed import descend, with_exact_zeros
+from um2l.solvers.annealed import ROW_SMOOTHING, descend, with_exact_zeros
 from um2l.solvers.base import Solution
 
 AUTOMATIC_RANK = 64
@@ -143,7 +143,7 @@ class LabelledRows:
         if not len(objective.constraints):
             return start
         budget = replace(self.settings.budget, max_iter=iterations, tol=_ROUND_TOL)
-        return descend(objective, start, Smoothing(0.5, 0.5, 1e-7), budget)
+        return descend(objective, start, Smoothing(0.5, 0.5, ROW_SMOOTHING), budget)
 
 
 def _tempered(constraints: Constraints, guide: Metrics, features: Features) -> Constraints:

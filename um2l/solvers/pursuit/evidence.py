@@ -168,9 +168,17 @@ class Evidence:
         """Each feature's part in its column."""
         return 1 / np.bincount(self.sources)[self.sources]
 
+    @cached_property
+    def _layout(self) -> tuple[Array, Array]:
+        """Where each column's features start, and each feature's place among the columns."""
+        return np.unique(self.sources, return_index=True, return_inverse=True)[1:]
+
+    def column_sums(self, values: Array) -> Array:
+        """Add up `values`, (K, d), within each column."""
+        return np.add.reduceat(values, self._layout[0], axis=1)
+
     def _column_means(self, values: Array) -> Array:
-        _, starts, places = np.unique(self.sources, return_index=True, return_inverse=True)
-        return np.add.reduceat(values, starts, axis=1)[:, places] * self._shares
+        return self.column_sums(values)[:, self._layout[1]] * self._shares
 
     def _tied(self, reasons: Reasons) -> Reasons:
         """Give a column's categories one weight: with a weight each, they could memorise items."""

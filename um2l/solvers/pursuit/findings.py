@@ -46,8 +46,9 @@ class Findings:
         `rank` is that of each reason's low-rank part. With None, nothing is looked for.
         """
         used, pairs = _sample(judgements.as_pairs(), rng).renumbered()
-        columns = np.arange(1) if rank is None else _screened(features[used], variances, pairs)
-        points = dense(features[used][:, columns])
+        sampled = features[used]
+        columns = np.arange(1) if rank is None else _screened(sampled, variances, pairs)
+        points = dense(sampled[:, columns])
         scale = 1 / _typical_differences(points, pairs, float(np.sqrt(variances.max())))
         groups = np.unique(sources[columns], return_inverse=True)[1]
         evidence = _evidence(points * scale, pairs, groups)

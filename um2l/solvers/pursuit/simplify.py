@@ -149,8 +149,8 @@ class Simplifier:
         sources, k = self.evidence.sources, 0
         while k < len(reasons) and not self.budget.out_of_time:
             used, level = reasons.weights[k] > 0, reasons.biases[k]
-            allowed = self.score(reasons) + 2 * self.prices(reasons).min()
             for column, odds in self._sufficient_columns(reasons, k):
+                allowed = self.score(reasons) + 2 * self.prices(reasons).min()
                 own = sources == column
                 parts = reasons.select([k, k]).masked(np.array([own, used & ~own]))
                 parts = replace(
@@ -213,5 +213,4 @@ class Simplifier:
         return None
 
     def _column_weights(self, reasons: Reasons) -> Array:
-        starts = np.unique(self.evidence.sources, return_index=True)[1]
-        return np.add.reduceat(reasons.weights, starts, axis=1)
+        return self.evidence.column_sums(reasons.weights)
