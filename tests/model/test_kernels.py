@@ -1,21 +1,30 @@
 import numpy as np
 import pytest
+from numba import njit
 from scipy import sparse
 
 from um2l.model import kernels
-from um2l.model.arrays import renumbered
+from um2l.model.arrays import renumbered, spans
+from um2l.model.exponentials import exp, log
+from um2l.model.forms import suits_forms
 from um2l.model.graph import PairGraph
 from um2l.model.metrics import Diagonal, Factored
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize("rank", [1, 15, 16, 17, 32, 50])
-def test_rows_of_any_length_match_numpy(rank, dtype):
+@pytest.mark.parametrize("rank", [1, 15, 16, 17, 32, 50, 70, 130])
+@pytest.mark.parametrize("reused", [True, False], ids=["forms", "embedding"])
+def test_rows_of_any_length_match_numpy(reused, rank, dtype):
     rng = np.random.default_rng(rank)
-    features, factors = rng.normal(size=(30, rank)).astype(dtype), rng.normal(size=(3, rank, rank))
-    pairs = rng.integers(30, size=(90, 2))
-    slopes = (rng.normal(size=(90, 3)) * (rng.random((90, 3)) < 0.5)).astype(dtype)
-    graph, everything = PairGraph(np.asfortranarray(features), pairs), slice(0, 90)
+    features, factors = (
+        rng.normal(size=(150, rank)).astype(dtype),
+        rng.normal(size=(3, rank, rank)) / rank,
+    )
+    pairs = rng.integers(150, size=(400, 2))
+    pairs[:200, 0].sort()
+    slopes = (rng.normal(size=(400, 3)) * (rng.random((400, 3)) < 0.5)).astype(dtype)
+    graph, everything = PairGraph(np.asfortranarray(features), pairs, reused), slice(0, 400)
+    assert suits_forms(graph, Factored(factors).diagonals) == reused
     steps = features[pairs[:, 0]] - features[pairs[:, 1]]
     images = np.einsum("krd,pd->pkr", factors, steps)
 
@@ -26,6 +35,30 @@ def test_rows_of_any_length_match_numpy(rank, dtype):
     np.testing.assert_allclose(measurement.distances(everything), (images**2).sum(2), **tolerance)
     np.testing.assert_allclose(measurement.gradient(slopes, [everything]), gradient, **tolerance)
     np.testing.assert_array_equal(graph.squared_differences(everything), steps**2)
+
+
+def test_near_copies_keep_their_distances_under_large_weights():
+    rng = np.random.default_rng(0)
+    places = rng.normal(size=(50, 1, 2)) + 1e-4 * rng.normal(size=(50, 3, 2))
+    features = places.reshape(-1, 2).astype(np.float32)
+    pairs = (3 * np.arange(50)[:, None, None] + [[0, 1], [0, 2], [1, 2], [2, 1]]).reshape(-1, 2)
+
+    found = Factored(1e4 * np.eye(2)[None]).measure(PairGraph(features, pairs))
+
+    expected = 1e8 * (np.subtract(*features[pairs.T]) ** 2).sum(axis=1)
+    np.testing.assert_allclose(found.distances(slice(0, 200))[:, 0], expected, atol=0.02)
+
+
+def test_exp_and_log_are_good_to_float32():
+    @njit
+    def both(exponents, numbers):
+        return np.array([exp(x) for x in exponents]), np.array([log(x) for x in numbers])
+
+    exponents = np.linspace(-87, 88, 100_001, dtype=np.float32)
+    numbers = np.exp(np.append(exponents, exponents / 100))
+    powers, logarithms = both(exponents, numbers)
+    np.testing.assert_allclose(powers, np.exp(exponents, dtype=float), rtol=3e-7)
+    np.testing.assert_allclose(logarithms, np.log(numbers, dtype=float), rtol=4e-7)
 
 
 def test_sparse_weightings_match_dense_ones():
@@ -54,6 +87,14 @@ def test_renumbering_matches_sorting(n_items):
     used, places = renumbered(positions)
     np.testing.assert_array_equal(used, np.unique(positions))
     np.testing.assert_array_equal(used[places], positions)
+
+
+@pytest.mark.parametrize("size", [1, 2, 7])
+def test_spans_cover_everything_and_none_is_empty_or_too_long(size):
+    for length in range(1, 40):
+        parts = [range(length)[span] for span in spans(length, size)]
+        assert [place for part in parts for place in part] == list(range(length))
+        assert all(0 < len(part) <= size for part in parts)
 
 
 def test_a_function_compiles_where_no_cache_can_be_written():

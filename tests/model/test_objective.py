@@ -1,5 +1,6 @@
 """The objective against a plain transcription of its formula, and against finite differences."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -127,3 +128,41 @@ def test_cached_differences_serve_any_cut_of_the_pairs():
     first, second = objective.graph.pairs.T
     everything = metrics.measure(objective.graph).distances(slice(0, len(first)))
     np.testing.assert_allclose(everything, (X[first] - X[second]) ** 2 @ metrics.diagonals.T)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("similarity", SIMILARITIES)
+@pytest.mark.parametrize("n_impostors", [1, 10, 17, 40])
+def test_neighbours_count_as_the_triplets_that_they_stand_for(n_impostors, similarity, dtype):
+    rng = np.random.default_rng(n_impostors)
+    features, anchors = rng.normal(size=(50, N_FEATURES)).astype(dtype), np.arange(0, 50, 2)
+    targets, impostors = (
+        np.where(
+            np.arange(most) < rng.integers(most + 1, size=(25, 1)),
+            rng.integers(50, size=(25, most)),
+            -1,
+        )
+        for most in (3, n_impostors)
+    )
+    triplets = [
+        (anchor, target, impostor)
+        for anchor, near, far in zip(anchors, targets, impostors, strict=True)
+        for target, impostor in product(near[near >= 0], far[far >= 0])
+    ]
+    metrics = Factored(0.3 * rng.normal(size=(N_METRICS, N_FEATURES, N_FEATURES)))
+    fans, parts = (
+        Constraints.from_neighbors(anchors, targets, impostors),
+        Parts(SIMILARITIES[similarity]),
+    )
+    unfolded = replace(fans, blocks=tuple(block.unfolded() for block in fans.blocks))
+
+    expected, *others = (
+        Objective.build(features, constraints, parts).evaluate(metrics, 0, Smoothing(0.5, 0.5))
+        for constraints in (Constraints.from_triplets(np.array(triplets)), fans, unfolded)
+    )
+
+    assert len(fans) == len(triplets)
+    assert fans.close_weights.sum() == pytest.approx(1)
+    for found in others:
+        assert found.value == pytest.approx(expected.value, rel=1e-5)
+        np.testing.assert_allclose(found.gradient, expected.gradient, atol=1e-5)

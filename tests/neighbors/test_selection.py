@@ -1,16 +1,35 @@
 import numpy as np
 import pytest
 
-from um2l.neighbors.search import nearest, views_of
+from um2l.neighbors import search
+from um2l.neighbors.search import View, nearest, views_of
 
 
 @pytest.mark.parametrize("count", [1, 7, 48, 200])
 @pytest.mark.parametrize("n_values", [2, 1000])
-def test_long_rows_and_ties_match_a_stable_sort(count, n_values):
-    points = np.random.default_rng(count).integers(n_values, size=(4500, 3)).astype(float)
-    squared = ((points[:20, None] - points) ** 2).sum(axis=2)
-    squared[np.arange(20), np.arange(20)] = np.inf
+@pytest.mark.parametrize("in_panels", [False, True])
+def test_long_rows_and_ties_match_a_stable_sort(in_panels, count, n_values, monkeypatch):
+    monkeypatch.setattr(search, "BEATS_BLAS", in_panels)
+    points = np.random.default_rng(count).integers(n_values, size=(9000, 3)).astype(float)
+    asked = np.arange(41)
+    squared = ((points[asked, None] - points) ** 2).sum(axis=2)
+    squared[asked, asked] = np.inf
 
-    found = nearest(views_of(points[:20]), views_of(points), count, selves=np.arange(20))
+    found = nearest(views_of(points[asked]), views_of(points), count, selves=asked)
 
     np.testing.assert_array_equal(found.positions, squared.argsort(kind="stable")[:, :count])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_least_of_several_views_matches_a_sort(seed):
+    rng = np.random.default_rng(seed)
+    n_items, count = int(2 ** rng.uniform(1, 9.5)), int(2 ** rng.uniform(0, 7))
+    # Each view is nearer than the last, so that nearly every reference displaces another.
+    points = rng.normal(size=(3, n_items, 4)) * np.array([3, 2, 1])[:, None, None]
+    squared = ((points[:, :, None] - points[:, None]) ** 2).sum(axis=3).min(axis=0)
+    views = [View.of(view) for view in points]
+
+    found = nearest(views, views, count)
+
+    np.testing.assert_array_equal(found.positions[:, :n_items], squared.argsort()[:, :count])
+    assert (found.positions[:, n_items:] == -1).all()

@@ -50,7 +50,7 @@ class EgoLikelihood:
 
     @cached_property
     def _incidence(self) -> tuple[Array, Array]:
-        return incidence(self.pairs, len(self.features))
+        return incidence(self.pairs, len(self.features), 2)
 
     def evaluate(self, circles: Circles) -> tuple[float, Array, Array, Array]:
         """The negative log-likelihood, its derivatives by `weights` and `outside`, and log-odds."""

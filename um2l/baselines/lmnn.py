@@ -140,11 +140,11 @@ class LargeMargin:
         is_new = np.diff(pair_keys, prepend=-1) > 0
         pushed = np.column_stack(np.divmod(pair_keys[is_new], n_rows))
         items = self._items(np.vstack([self.target_pairs, pushed]))
-        close = self.target_slots[pair_keys // n_rows, target].astype(np.uint32)
-        far = (n_pulled - 1 + is_new.cumsum()).astype(np.uint32)
-        block = Block(slice(0, len(items)), close, far, np.full(len(keys), float(self.mu)))
+        close = self.target_slots[pair_keys // n_rows, target]
+        far = n_pulled - 1 + is_new.cumsum()
+        block = Block.of(slice(0, len(items)), close, far, np.full(len(keys), float(self.mu)))
         hinge = Hinge(self.features, Constraints(items, (block,), False), self.tol)
-        entries, starts = kernels.incidence(items, n_rows * self.n_parts)
+        entries, starts = kernels.incidence(items, n_rows * self.n_parts, 2)
 
         def function(factors: Array) -> Slope:
             embedded = self._embed(factors)

@@ -1,5 +1,6 @@
 """Type names and the few operations that dense and sparse features spell differently."""
 
+from math import prod
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,9 +10,17 @@ from scipy import sparse
 Array: TypeAlias = NDArray[Any]
 Features: TypeAlias = Array | sparse.csr_array
 
+CACHE_LINE = 64
+
 # glibc gives freed blocks back to the system unless it has once freed a larger one, and taking
 # them anew costs more than the arithmetic on them. These pages are never touched.
 np.empty(30 * 2**20, np.uint8)
+
+
+def aligned(shape: tuple[int, ...], dtype: np.dtype) -> Array:
+    """An empty array that starts on a cache line, so that a vector is read from one and not two."""
+    room = np.empty(prod(shape) * dtype.itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, dtype, room, offset=-room.ctypes.data % CACHE_LINE)
 
 
 def dense(rows: Features) -> Array:
@@ -43,6 +52,9 @@ def renumbered(positions: Array) -> tuple[Array, Array]:
 
 
 def spans(length: int, size: int) -> list[slice]:
-    """Cut `range(length)` into nearly equal slices of at most `size`."""
-    count = max(1, -(-length // size))
+    """Cut `range(length)` into nearly equal slices of at most `size`.
+
+    Several come in an even number, so that two threads finish together.
+    """
+    count = min(length, 2 * -(-length // (2 * size))) if length > size else 1
     return [slice(length * i // count, length * (i + 1) // count) for i in range(count)]

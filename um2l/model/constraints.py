@@ -1,11 +1,13 @@
 """Pairs and triplets in one form: a distance that should be small and one that should be large."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from um2l.model.arrays import Array, spans
+from um2l.model.lanes import WIDTH
 
 PAIRS_PER_BLOCK = 16_384
 
@@ -16,12 +18,28 @@ class Block:
 
     `close` and `far` count from the start of the span. One past its end is the threshold: a
     link has the threshold as its far side, and a non-link as its close side.
+
+    Each entry is a fan of constraints, all of its weight: one close pair against `widths`
+    consecutive far ones, at most `WIDTH`. A fan of several never includes the threshold.
     """
 
     span: slice
     close: Array
     far: Array
     weights: Array
+    widths: Array
+
+    @classmethod
+    def of(
+        cls, span: slice, close: Array, far: Array, weights: Array, widths: Array | None = None
+    ) -> "Block":
+        widths = np.ones(len(weights), np.uint8) if widths is None else widths.astype(np.uint8)
+        return cls(span, close.astype(np.uint32), far.astype(np.uint32), weights, widths)
+
+    def unfolded(self) -> "Block":
+        """The same constraints, with an entry each."""
+        fans, offsets = np.nonzero(np.arange(WIDTH) < self.widths[:, None])
+        return Block.of(self.span, self.close[fans], self.far[fans] + offsets, self.weights[fans])
 
 
 @dataclass(frozen=True)
@@ -63,10 +81,7 @@ class Constraints:
         out as items: 3 + 10 pairs serve an anchor's 30.
         """
         others = np.hstack([targets, impostors])
-        n_targets = targets.shape[1]
-        by_target = np.arange(n_targets).repeat(impostors.shape[1])
-        by_impostor = np.tile(np.arange(n_targets, others.shape[1]), n_targets)
-        parts = []
+        n_targets, parts = targets.shape[1], []
         for rows in spans(len(anchors), max(1, PAIRS_PER_BLOCK // others.shape[1])):
             found = others[rows] >= 0
             pairs = np.column_stack([anchors[rows].repeat(found.sum(axis=1)), others[rows][found]])
@@ -75,37 +90,45 @@ class Constraints:
                 is_target = np.arange(others.shape[1]) < n_targets
                 close = np.where(is_target, slots, len(pairs))[found]
                 far = np.where(is_target, len(pairs), slots)[found]
+                parts.append((pairs, close, far, np.ones(len(close), int)))
             else:
-                both = found.take(by_target, axis=1) & found.take(by_impostor, axis=1)
-                close, far = (slots.take(side, axis=1)[both] for side in (by_target, by_impostor))
-            parts.append((pairs, close, far))
-        weight = 1 / max(1, sum(len(close) for _, close, _ in parts))
-        return cls._joined([(*part, np.full(len(part[1]), weight)) for part in parts], as_pairs)
+                parts.append((pairs, *_fans(found, slots, n_targets)))
+        weight = 1 / max(1, sum(widths.sum() for *_, widths in parts))
+        return cls._joined(
+            [(*part, np.full(len(widths), weight), widths) for *part, widths in parts], as_pairs
+        )
 
     @classmethod
-    def _joined(
-        cls, parts: list[tuple[Array, Array, Array, Array]], has_threshold: bool
-    ) -> "Constraints":
+    def _joined(cls, parts: Sequence[tuple[Array, ...]], has_threshold: bool) -> "Constraints":
         blocks, start = [], 0
-        for pairs, close, far, weights in parts:
+        for pairs, *fans in parts:
             span = slice(start, start + len(pairs))
-            blocks.append(Block(span, close.astype(np.uint32), far.astype(np.uint32), weights))
+            blocks.append(Block.of(span, *fans))
             start = span.stop
         all_pairs = np.vstack([part[0] for part in parts])
         return cls(np.ascontiguousarray(all_pairs, np.uint32), tuple(blocks), has_threshold)
 
     def __len__(self) -> int:
-        return sum(len(block.weights) for block in self.blocks)
+        return sum(int(block.widths.sum()) for block in self.blocks)
 
     @cached_property
     def close_weights(self) -> Array:
         """For each pair, the weight of the constraints that want it close."""
         return np.concatenate(
             [
-                np.bincount(block.close, block.weights, block.span.stop - block.span.start + 1)[:-1]
-                for block in self.blocks
+                np.bincount(b.close, b.weights * b.widths, b.span.stop - b.span.start + 1)[:-1]
+                for b in self.blocks
             ]
         )
+
+
+def _fans(found: Array, slots: Array, n_targets: int) -> tuple[Array, Array, Array]:
+    """Close slots, far slots and widths: each target against its anchor's impostors."""
+    firsts = np.arange(n_targets, found.shape[1], WIDTH)
+    widths = np.add.reduceat(found, firsts, axis=1, dtype=np.uint8)[:, :, None]
+    sides = np.broadcast_arrays(slots[:, None, :n_targets], slots[:, firsts, None], widths)
+    kept = found[:, None, :n_targets] & (widths > 0)
+    return sides[0][kept], sides[1][kept], sides[2][kept]
 
 
 def _normalised(weights: Array | None, count: int) -> Array:

@@ -8,13 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from um2l.model import kernels
-from um2l.model.arrays import Array, Features, spans
+from um2l.model.arrays import Array, Features, aligned, dense, spans
+from um2l.model.lanes import WIDTH, vectors_for
 from um2l.model.threads import in_parallel
 
 _ROWS_PER_BLOCK = 1024
 _MOST_ROW_BLOCKS = 32
 _MOST_CACHED_BYTES = 2**29
-_CACHE_LINE = 64
 
 _Cache: TypeAlias = dict[tuple[int, int], Features]
 
@@ -26,12 +26,12 @@ class PairGraph:
         self.features = features
         self.pairs = np.ascontiguousarray(pairs, np.uint32)
         self.dtype = features.dtype
-        self._reused = reused
+        self.reused = reused
         self._squared: _Cache = {}
         self._overlapping: _Cache = {}
 
     @cached_property
-    def _row_blocks(self) -> list[tuple[slice, Features]]:
+    def row_blocks(self) -> list[tuple[slice, Features]]:
         n_items = self.features.shape[0]
         size = max(_ROWS_PER_BLOCK, n_items // _MOST_ROW_BLOCKS + 1)
         return [(rows, self.features[rows]) for rows in spans(n_items, size)]
@@ -41,14 +41,36 @@ class PairGraph:
         return np.ascontiguousarray(self.features)
 
     @cached_property
-    def _incidence(self) -> tuple[Array, Array]:
-        return kernels.incidence(self.pairs, self.features.shape[0])
+    def mean_squares(self) -> Array:
+        return np.einsum("ij,ij->j", self._rows, self._rows) / len(self._rows)
 
-    def embed(self, factors: Array) -> Array:
-        """Every item under all of `factors`, (K, r, d), in one product: (n, K, r)."""
+    @cached_property
+    def padded(self) -> Array:
+        """The features, dense, with zeros up to a whole number of vectors."""
+        n_items, size = self.features.shape
+        width = WIDTH * len(vectors_for(size))
+        padded = aligned((n_items, -(-size // width) * width), self.dtype)
+        padded[:, :size], padded[:, size:] = dense(self.features), 0
+        return padded
+
+    @cached_property
+    def _incidence(self) -> tuple[Array, Array]:
+        return kernels.incidence(self.pairs, self.features.shape[0], 2)
+
+    @cached_property
+    def outgoing(self) -> tuple[Array, Array]:
+        return kernels.incidence(self.pairs, self.features.shape[0], 1)
+
+    def embed(
+        self, factors: Array, then: Callable[[slice, Array], None] = lambda rows, embedded: None
+    ) -> Array:
+        """Every item under all of `factors`, (K, r, d), in one product: (n, K, r).
+
+        `then` is shown each block of rows while it is still in the cache.
+        """
         n_metrics, rank, n_features = factors.shape
         columns = np.ascontiguousarray(factors.reshape(-1, n_features).T, self.dtype)
-        embedded = _aligned((self.features.shape[0], n_metrics * rank), self.dtype)
+        embedded = aligned((self.features.shape[0], n_metrics * rank), self.dtype)
 
         def fill(block: tuple[slice, Features]) -> None:
             rows, features = block
@@ -56,8 +78,9 @@ class PairGraph:
                 np.matmul(features, columns, out=embedded[rows])
             else:
                 embedded[rows] = features @ columns
+            then(rows, embedded[rows].reshape(-1, n_metrics, rank))
 
-        in_parallel(fill, self._row_blocks)
+        in_parallel(fill, self.row_blocks)
         return embedded.reshape(-1, n_metrics, rank)
 
     def pull_back(self, embedded: Array, slopes: Array) -> Array:
@@ -71,7 +94,7 @@ class PairGraph:
             kernels.gather_forces(embedded, slopes, entries, starts, rows.start, forces)
             return forces.reshape(len(forces), -1).T @ features
 
-        first, *others = in_parallel(partial_sum, self._row_blocks)
+        first, *others = in_parallel(partial_sum, self.row_blocks)
         return sum(others, first).reshape(*embedded.shape[1:], -1)
 
     def weigh(self, weights: Array) -> Callable[[slice], Array]:
@@ -104,7 +127,7 @@ class PairGraph:
 
         It does not put equal items at exactly zero, so it serves fits and not users' queries.
         """
-        return self._reused and not isinstance(self.features, np.ndarray)
+        return self.reused and not isinstance(self.features, np.ndarray)
 
     @cached_property
     def _squares(self) -> Features:
@@ -115,7 +138,7 @@ class PairGraph:
         """(n, p), with a one for each end of a pair."""
         entries, starts = self._incidence
         ones, shape = np.ones(len(entries), self.dtype), (len(starts) - 1, len(self.pairs))
-        return sparse.csr_array((ones, entries[:, 0].astype(starts.dtype), starts), shape)
+        return sparse.csr_array((ones, entries[:, 0], starts), shape)
 
     def _overlaps(self, span: slice) -> Features:
         return self._kept(span, self._overlapping, self._multiply)
@@ -142,12 +165,6 @@ class PairGraph:
         size = (
             rows.nbytes if isinstance(rows, np.ndarray) else rows.data.nbytes + rows.indices.nbytes
         )
-        if self._reused and size * len(self.pairs) <= _MOST_CACHED_BYTES * rows.shape[0]:
+        if self.reused and size * len(self.pairs) <= _MOST_CACHED_BYTES * rows.shape[0]:
             cache[key] = rows
         return rows
-
-
-def _aligned(shape: tuple[int, int], dtype: np.dtype) -> Array:
-    """An empty array that starts on a cache line, so that a vector is read from one and not two."""
-    room = np.empty(shape[0] * shape[1] * dtype.itemsize + _CACHE_LINE, np.uint8)
-    return np.ndarray(shape, dtype, room, offset=-room.ctypes.data % _CACHE_LINE)

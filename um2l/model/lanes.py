@@ -7,14 +7,19 @@ does not notice an edit to this file: delete the `__pycache__` folders after one
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+from um2l.model.arrays import CACHE_LINE
+
 WIDTH = 16
+#: Its length says how many vectors to take as one. That is part of its type, so each length gets
+#: its own machine code, in which a short row needs no loop.
+Vectors: TypeAlias = tuple[int, ...]
 
 # Callers do not pass the first argument, which type checkers cannot know.
 _instruction: Callable[[Callable[..., Any]], Any] = intrinsic
@@ -22,44 +27,67 @@ _INT = ir.IntType(32)
 
 
 class Lanes(types.Type):
-    """`WIDTH` floats, which add, subtract and multiply lane by lane."""
+    """Floats on which +, -, *, min and max work lane by lane."""
 
-    def __init__(self, dtype: types.Float) -> None:
-        self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+    def __init__(self, dtype: types.Float, width: int) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(f"Lanes({dtype}, {width})")
 
 
 @register_model(Lanes)
 class _InRegisters(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
+
+
+def vectors_for(size: int) -> Vectors:
+    """One, two or four vectors at a time, for rows of this size."""
+    return (0,) * (1 if size <= WIDTH else 2 if size <= 2 * WIDTH or 64 < size <= 96 else 4)
 
 
 @_instruction
-def spread(typing: Any, value: Any) -> Any:
+def spread(typing: Any, value: Any, vectors: Any = None) -> Any:
     """A float in every lane."""
-    return Lanes(value)(value), lambda context, builder, _, given: _repeated(builder, given[0])
-
-
-@_instruction
-def load(typing: Any, array: Any, index: Any, count: Any) -> Any:
-    """Up to `count` elements of a C-ordered array from the tuple `index` on, and then zeros."""
+    lanes = Lanes(value, _width(vectors))
 
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        vector = context.get_value_type(signature.return_type)
-        pointer, is_whole, mask = _access(context, builder, signature, given)
+        return _repeated(builder, given[0], lanes.width)
+
+    return lanes(value, vectors or types.none), emit
+
+
+@_instruction
+def leading(typing: Any, value: Any, count: Any) -> Any:
+    """A float in the first `count` lanes, and then zeros."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        filled = _repeated(builder, given[0], WIDTH)
+        return builder.select(_mask(builder, given[1], WIDTH), filled, filled.type(None))
+
+    return Lanes(value, WIDTH)(value, types.intp), emit
+
+
+@_instruction
+def load(typing: Any, array: Any, index: Any, count: Any, vectors: Any = None) -> Any:
+    """Up to `count` elements of a C-ordered array from the tuple `index` on, and then zeros."""
+    lanes = Lanes(array.dtype, _width(vectors))
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
+        vector = context.get_value_type(lanes)
+        pointer, is_whole, mask = _access(context, builder, signature, given, lanes)
         result = cgutils.alloca_once(builder, vector)
         with builder.if_else(is_whole) as (whole, part):
             with whole:
                 builder.store(builder.load(pointer, align=1), result)
             with part:
                 arguments = [pointer, _INT(1), mask, vector(None)]
-                name = f"masked.load.{_suffix(array)}.p0"
+                name = f"masked.load.{_suffix(lanes)}.p0"
                 builder.store(_call(builder, name, vector, arguments), result)
         return builder.load(result)
 
-    return (Lanes(array.dtype)(array, index, types.intp), emit) if array.layout == "C" else None
+    signature = lanes(array, index, types.intp, vectors or types.none)
+    return (signature, emit) if array.layout == "C" else None
 
 
 @_instruction
@@ -67,16 +95,32 @@ def store(typing: Any, array: Any, index: Any, count: Any, lanes: Any) -> Any:
     """Write up to `count` lanes where `load` would read them."""
 
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> None:
-        pointer, is_whole, mask = _access(context, builder, signature, given)
+        pointer, is_whole, mask = _access(context, builder, signature, given, lanes)
         with builder.if_else(is_whole) as (whole, part):
             with whole:
                 builder.store(given[3], pointer, align=1)
             with part:
                 arguments = [given[3], pointer, _INT(1), mask]
-                _call(builder, f"masked.store.{_suffix(array)}.p0", ir.VoidType(), arguments)
+                _call(builder, f"masked.store.{_suffix(lanes)}.p0", ir.VoidType(), arguments)
 
-    signature = types.void(array, index, types.intp, Lanes(array.dtype))
+    signature = types.void(array, index, types.intp, Lanes(array.dtype, lanes.width))
     return (signature, emit) if array.layout == "C" else None
+
+
+@_instruction
+def prefetch(typing: Any, array: Any, row: Any) -> Any:
+    """Start to bring a row of a C-ordered array into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, given: Any) -> None:
+        held = context.make_array(array)(context, builder, given[0])
+        size = builder.extract_value(held.strides, 0)
+        first = builder.mul(size, context.cast(builder, given[1], row, types.intp))
+        start = builder.gep(builder.bitcast(held.data, cgutils.voidptr_t), [first])
+        with cgutils.for_range_slice(builder, size.type(0), size, size.type(CACHE_LINE)) as (at, _):
+            arguments = [builder.gep(start, [at]), _INT(0), _INT(3), _INT(1)]
+            _call(builder, "prefetch.p0", ir.VoidType(), arguments)
+
+    return (types.void(array, row), emit) if array.layout == "C" else None
 
 
 @_instruction
@@ -91,21 +135,11 @@ def total(typing: Any, lanes: Any) -> Any:
 
 
 @_instruction
-def smaller(typing: Any, left: Any, right: Any) -> Any:
-    """The minimum, lane by lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        return builder.select(builder.fcmp_ordered("<", *given), *given)
-
-    return left(left, left), emit
-
-
-@_instruction
 def below(typing: Any, left: Any, right: Any) -> Any:
     """An integer whose bit i says whether lane i of `left` is less than that of `right`."""
 
     def emit(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        bits = builder.bitcast(builder.fcmp_ordered("<", *given), ir.IntType(WIDTH))
+        bits = builder.bitcast(builder.fcmp_ordered("<", *given), ir.IntType(left.width))
         return builder.zext(bits, ir.IntType(64))
 
     return types.int64(left, left), emit
@@ -135,9 +169,13 @@ def _lane_by_lane(function: Callable[..., Any], instruction: Callable[..., Any])
 _lane_by_lane(operator.add, ir.IRBuilder.fadd)
 _lane_by_lane(operator.sub, ir.IRBuilder.fsub)
 _lane_by_lane(operator.mul, ir.IRBuilder.fmul)
+_lane_by_lane(min, lambda builder, *both: builder.select(builder.fcmp_ordered("<", *both), *both))
+_lane_by_lane(max, lambda builder, *both: builder.select(builder.fcmp_ordered(">", *both), *both))
 
 
-def _access(context: Any, builder: Any, signature: Any, given: Any) -> tuple[Any, Any, Any]:
+def _access(
+    context: Any, builder: Any, signature: Any, given: Any, lanes: Lanes
+) -> tuple[Any, Any, Any]:
     """The address, whether all lanes count, and otherwise which do.
 
     Whole vectors go unmasked, because processors without masks take those lane by lane.
@@ -151,20 +189,27 @@ def _access(context: Any, builder: Any, signature: Any, given: Any) -> tuple[Any
         )
     ]
     pointer = cgutils.get_item_pointer(context, builder, kind, array, index)
-    vector = context.get_value_type(Lanes(kind.dtype))
-    places = ir.VectorType(_INT, WIDTH)([_INT(place) for place in range(WIDTH)])
-    mask = builder.icmp_signed("<", places, _repeated(builder, builder.trunc(given[2], _INT)))
-    is_whole = builder.icmp_signed(">=", given[2], given[2].type(WIDTH))
-    return builder.bitcast(pointer, vector.as_pointer()), is_whole, mask
+    vector, width = context.get_value_type(lanes), lanes.width
+    is_whole = builder.icmp_signed(">=", given[2], given[2].type(width))
+    return builder.bitcast(pointer, vector.as_pointer()), is_whole, _mask(builder, given[2], width)
 
 
-def _repeated(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(ir.VectorType(value.type, WIDTH)(None), value, _INT(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(_INT, WIDTH)(None))
+def _mask(builder: Any, count: Any, width: int) -> Any:
+    places = ir.VectorType(_INT, width)([_INT(place) for place in range(width)])
+    return builder.icmp_signed("<", places, _repeated(builder, builder.trunc(count, _INT), width))
 
 
-def _suffix(floats: Any) -> str:
-    return f"v{WIDTH}f{floats.dtype.bitwidth}"
+def _width(vectors: Any) -> int:
+    return WIDTH * vectors.count if isinstance(vectors, types.UniTuple) else WIDTH
+
+
+def _repeated(builder: Any, value: Any, width: int) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, width)(None), value, _INT(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT, width)(None))
+
+
+def _suffix(lanes: Lanes) -> str:
+    return f"v{lanes.width}f{lanes.dtype.bitwidth}"
 
 
 def _call(builder: Any, name: str, returns: Any, arguments: list[Any], **flags: Any) -> Any:

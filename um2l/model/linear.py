@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from um2l.model.arrays import Array, dense
-from um2l.model.constraints import Block
-from um2l.model.kernels import compiled
+from um2l.model.forms import quadratic_forms, scatter_matrices
 from um2l.model.metrics import Diagonal, Factored, Measurement, Metrics
 from um2l.model.objective import HARD, LossTerms, Objective, Smoothing
 from um2l.model.threads import in_parallel
@@ -55,9 +54,8 @@ class LinearLoss(ABC):
         smoothing: Smoothing = HARD,
         assigned: Array | None = None,
     ) -> LossTerms:
-        # The kernel overwrites the distances that it is given.
         measurement = Measurement(
-            lambda span: distances[span].copy(), lambda slopes, _: self.gradient(slopes)
+            lambda span: distances[span], lambda slopes, _: self.gradient(slopes)
         )
         return self.objective.loss(measurement, self.n_metrics, threshold, smoothing, assigned)
 
@@ -77,23 +75,12 @@ class _OfWeights(LinearLoss):
 class _OfItems(LinearLoss):
     """Multiplies each item by the matrices once, however many pairs it is in."""
 
-    @cached_property
-    def _copies(self) -> Array:
-        return np.repeat(dense(self._graph.features)[:, None, :], self.n_metrics, axis=1)
-
     def distances(self, entries: Array) -> Array:
-        graph, copies = self._graph, self._copies
-        images = graph.embed(entries)
-        out = np.empty((len(graph.pairs), self.n_metrics), graph.dtype)
-
-        def fill(block: Block) -> None:
-            _pair_products(copies, images, graph.pairs[block.span], out[block.span])
-
-        in_parallel(fill, self._blocks)
-        return out
+        spans = [block.span for block in self._blocks]
+        return np.vstack(in_parallel(quadratic_forms(self._graph, entries), spans))
 
     def gradient(self, slopes: Array) -> Array:
-        return _symmetric(self._graph.pull_back(self._copies, slopes))
+        return scatter_matrices(self._graph, slopes)
 
 
 class _OfDifferences(LinearLoss):
@@ -115,16 +102,3 @@ class _OfDifferences(LinearLoss):
 def _symmetric(matrices: Array) -> Array:
     """Rounding leaves a sum of outer products slightly lopsided."""
     return np.add(matrices, matrices.transpose(0, 2, 1), dtype=np.float64, order="C") / 2
-
-
-@compiled
-def _pair_products(left: Array, right: Array, pairs: Array, out: Array) -> None:
-    """(left_i - left_j) . (right_i - right_j) for each pair and metric; both are (n, K, d)."""
-    _, n_metrics, size = right.shape
-    for p in range(len(pairs)):
-        i, j = pairs[p, 0], pairs[p, 1]
-        for k in range(n_metrics):
-            total = right.dtype.type(0)
-            for c in range(size):
-                total += (left[i, 0, c] - left[j, 0, c]) * (right[i, k, c] - right[j, k, c])
-            out[p, k] = total

@@ -11,6 +11,7 @@ import numpy as np
 from um2l.model import kernels
 from um2l.model.arrays import Array, Features, scale_columns, spans
 from um2l.model.constraints import PAIRS_PER_BLOCK
+from um2l.model.forms import quadratic_forms, scatter_matrices, suits_forms
 from um2l.model.graph import PairGraph
 from um2l.model.threads import in_parallel
 
@@ -98,6 +99,11 @@ class Factored(Metrics):
         return Factored(rotations[:, :, ::-1].transpose(0, 2, 1) @ self.parameters)
 
     def measure(self, graph: PairGraph) -> Measurement:
+        if self._is_nearly_square and suits_forms(graph, self.diagonals):
+            return Measurement(
+                quadratic_forms(graph, self._matrices),
+                lambda slopes, _: 2 * self.parameters @ scatter_matrices(graph, slopes),
+            )
         embedded = graph.embed(self.parameters)
 
         def distances(span: slice) -> Array:
@@ -118,7 +124,16 @@ class Factored(Metrics):
         return self.embed(differences, k) @ self.parameters[k]
 
     def matrices(self) -> Array:
+        return self._matrices.copy()
+
+    @cached_property
+    def _matrices(self) -> Array:
         return self.parameters.transpose(0, 2, 1) @ self.parameters
+
+    @property
+    def _is_nearly_square(self) -> bool:
+        """Whether the M_k cost about as little to work with as the L_k."""
+        return 3 * self.parameters.shape[1] > 2 * self.n_features
 
     @cached_property
     def _gram(self) -> Array:
@@ -129,11 +144,15 @@ class Factored(Metrics):
         return self._gram @ self.parameters
 
     def squared_row_norms(self) -> Array:
+        if self._is_nearly_square:
+            return np.einsum("kij,kij->ki", self._matrices, self._matrices)
         # ||m_i||^2 = l_i' (L L') l_i needs no d x d matrix.
         return np.einsum("krd,krd->kd", self.parameters, self._gram_times_factors).clip(0)
 
     def row_norm_gradient(self, coefficients: Array) -> Array:
         doubled = 2 * coefficients[:, None, :]
+        if self._is_nearly_square:
+            return self.parameters @ (self._matrices * (doubled + doubled.transpose(0, 2, 1)))
         weighted_gram = (self.parameters * doubled) @ self.parameters.transpose(0, 2, 1)
         return self._gram_times_factors * doubled + weighted_gram @ self.parameters
 

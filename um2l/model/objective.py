@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from um2l.model import kernels
 from um2l.model.arrays import Array, Features
 from um2l.model.constraints import Block, Constraints
 from um2l.model.graph import PairGraph
 from um2l.model.losses import LOSSES, Loss
+from um2l.model.margins import ASSIGNED, margin_loss
 from um2l.model.metrics import Measurement, Metrics
 from um2l.model.penalties import PENALTIES, Penalty
 from um2l.model.similarities import SIMILARITIES, Similarity
@@ -108,16 +108,14 @@ class Objective:
         `assigned`, an int64 metric for each pair, replaces the close operator.
         """
         similarity = self.parts.similarity
-        operators = (similarity.close if assigned is None else kernels.ASSIGNED, similarity.far)
+        operators = (similarity.close if assigned is None else ASSIGNED, similarity.far)
         corner = max(self.parts.loss.corner, smoothing.corner)
         slopes = np.empty((len(self.graph.pairs), n_metrics), self.graph.dtype)
 
         def serve(block: Block) -> tuple[float, float]:
-            return kernels.margin_loss(
+            return margin_loss(
                 measurement.distances(block.span),
-                block.close,
-                block.far,
-                block.weights,
+                block,
                 operators,
                 _UNASSIGNED if assigned is None else assigned[block.span],
                 float(threshold),

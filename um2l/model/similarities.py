@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from um2l.model.kernels import MAX, MIN, SUM
+from um2l.model.margins import MAX, MIN, SUM
 from um2l.model.metrics import Metrics
 from um2l.model.penalties import Penalty
 

@@ -5,8 +5,9 @@ included), and callers add the pieces up in order.
 """
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
@@ -60,8 +61,8 @@ def use_threads(n_jobs: int | None) -> Iterator[None]:
         return
     with _serial_blas as allowed:
         count = allowed if n_jobs is None else effective_n_jobs(n_jobs)
-        pool = ThreadPoolExecutor(count, initializer=_enter_worker) if count > 1 else None
-        _local.active, _local.pool = True, pool
+        pool = ThreadPoolExecutor(count - 1, initializer=_enter_worker) if count > 1 else None
+        _local.active, _local.pool, _local.n_helpers = True, pool, count - 1
         try:
             yield
         finally:
@@ -75,8 +76,37 @@ def _enter_worker() -> None:
 
 
 def in_parallel(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
-    """Return `work(piece)` for each piece, in order. Nested calls run on their own thread."""
+    """Return `work(piece)` for each piece, in order. Nested calls run on their own thread.
+
+    The caller works too, and takes the pieces of a helper that is slow to wake.
+    """
     pool = getattr(_local, "pool", None)
     if pool is None or len(pieces) < 2:
         return [work(piece) for piece in pieces]
-    return list(pool.map(work, pieces))
+    waiting, results = deque(range(len(pieces))), {}
+
+    def take_pieces() -> None:
+        try:
+            while (turn := _next(waiting)) is not None:
+                results[turn] = work(pieces[turn])
+        finally:
+            waiting.clear()  # an error or an interrupt stops the others too
+
+    helpers = [pool.submit(take_pieces) for _ in range(min(_local.n_helpers, len(pieces) - 1))]
+    _local.pool = None
+    try:
+        take_pieces()
+    finally:
+        _local.pool = pool
+        started = [helper for helper in helpers if not helper.cancel()]
+        wait(started)
+    for helper in started:
+        helper.result()
+    return [results[turn] for turn in range(len(pieces))]
+
+
+def _next(waiting: deque[int]) -> int | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None

@@ -1,22 +1,24 @@
 """Exact nearest neighbours under the smallest of K Euclidean distances, tile by tile."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from um2l.model.arrays import Array, Features, spans, squared_lengths
+from um2l.model.arrays import Array, Features, aligned, spans, squared_lengths
 from um2l.model.kernels import compiled
-from um2l.model.lanes import WIDTH, below, count_bits, load, lowest_bit, smaller, spread, store
 from um2l.model.metrics import Metrics
+from um2l.model.panels import BEATS_BLAS, PANEL, QUARTET, empty_panels
 from um2l.model.threads import in_parallel
+from um2l.neighbors.selection import Lists, Scratch, sift, sift_panels
 
 _QUERIES_PER_TILE = 256
-_REFERENCES_PER_TILE = 4096
+_REFERENCES_PER_TILE = 8192
 _ROWS_PER_BLOCK = 2048
-_MOST_MINIMA = 256
-_ONE = np.uint64(1)
+# Panels pay for being laid out from so many queries and references on.
+_FEWEST_QUERIES, _FEWEST_REFERENCES, _MOST_FEATURES = 32, 1000, 64
 
 
 class View(NamedTuple):
@@ -85,20 +87,18 @@ def nearest_in_and_out(
     n_queries, dtype = len(selves), queries[0].lengths.dtype
     inside, outside = (Found.nothing(n_queries, count, dtype) for count in counts)
     groups, selves = np.ascontiguousarray(groups, np.int64), np.ascontiguousarray(selves, np.int64)
+    merge = len(references) > 1 and not repeats
     tiles = [
-        (k, span.start, _transposed(view.points[span]), view.lengths[span])
+        (k, _Tile(view.take(span), span.start, merge))
         for span in spans(len(references[0].lengths), _REFERENCES_PER_TILE)
         for k, view in enumerate(references)
     ]
-    merge = len(references) > 1 and not repeats
 
     def search(rows: slice) -> None:
         block = [view.take(rows) for view in queries]
-        lists = (*inside.take(rows), *outside.take(rows))
-        for k, first, columns, lengths in tiles:
-            products = _products(block[k].points, columns)
-            own = (block[k].lengths, groups[rows], selves[rows])
-            _sift(np.ascontiguousarray(products, dtype), lengths, first, merge, *own, *lists)
+        known = (groups[rows], selves[rows], *inside.take(rows), *outside.take(rows))
+        for k, tile in tiles:
+            tile.offer_to(block[k].points, Lists(block[k].lengths, *known))
 
     in_parallel(search, spans(n_queries, _QUERIES_PER_TILE))
     return inside, outside
@@ -117,8 +117,37 @@ def exact_distances(queries: View, references: View, positions: Array) -> Array:
     return np.concatenate(in_parallel(measure, blocks)).reshape(positions.shape)
 
 
-def _transposed(points: Features) -> Features:
-    return points.T if isinstance(points, np.ndarray) else points.T.tocsr()
+class _Tile:
+    """References under one metric, `first` onward, laid out for their products with queries."""
+
+    def __init__(self, references: View, first: int, merge: bool) -> None:
+        self._points, self._offer = references.points, (references.lengths, first, merge)
+
+    def offer_to(self, points: Features, lists: Lists) -> None:
+        (n_references, size), dtype = self._points.shape, lists.lengths.dtype
+        scratch = Scratch.of(lists, n_references)
+        is_dense = isinstance(points, np.ndarray) and isinstance(self._points, np.ndarray)
+        are_many = points.shape[0] >= _FEWEST_QUERIES and n_references >= _FEWEST_REFERENCES
+        if not (BEATS_BLAS and is_dense and are_many and size <= _MOST_FEATURES):
+            products = np.ascontiguousarray(_products(points, self._columns), dtype)
+            sift(products, 0, *self._offer, lists, scratch)
+            return
+        quartets = np.zeros((-(-len(points) // QUARTET), QUARTET, size), dtype)
+        quartets.reshape(-1, size)[: len(points)] = points
+        products = aligned((QUARTET, len(self._panels) * PANEL), dtype)
+        features = np.arange(size, dtype=np.uint32)
+        sift_panels(quartets, self._panels, features, products, *self._offer, lists, scratch)
+
+    @cached_property
+    def _columns(self) -> Features:
+        return self._points.T if isinstance(self._points, np.ndarray) else self._points.T.tocsr()
+
+    @cached_property
+    def _panels(self) -> Array:
+        panels = empty_panels(len(self._points), self._points.shape[1], self._offer[0].dtype)
+        for panel, start in zip(panels, range(0, len(self._points), PANEL), strict=True):
+            panel[:, : len(self._points) - start] = self._points[start : start + PANEL].T
+        return panels
 
 
 def _products(points: Features, columns: Features) -> Array:
@@ -150,94 +179,3 @@ def _add_sparse_products(
             value, feature = values[entry], np.int64(features[entry])
             for other in range(other_starts[feature], other_starts[feature + 1]):
                 out[row, others[other]] += value * other_values[other]
-
-
-@compiled
-def _sift(
-    products: Array,
-    lengths: Array,
-    first: int,
-    merge: bool,
-    query_lengths: Array,
-    groups: Array,
-    selves: Array,
-    inside_distances: Array,
-    inside_positions: Array,
-    outside_distances: Array,
-    outside_positions: Array,
-) -> None:
-    """Offer a tile of references, `first` onward, to each query's two sorted lists."""
-    width = products.shape[1]
-    two = products.dtype.type(2)
-    minima = np.empty(_MOST_MINIMA, products.dtype)
-    for q in range(len(products)):
-        row, own_length = products[q], query_lengths[q]
-        for j in range(width):
-            row[j] = lengths[j] - two * row[j] + own_length
-        if 0 <= selves[q] - first < width:
-            row[selves[q] - first] = np.inf
-        start = min(max(groups[q, 0] - first, 0), width)
-        stop = min(max(groups[q, 1] - first, 0), width)
-        if start < stop:
-            group = row[start:stop]
-            _offer(group, first + start, merge, inside_distances[q], inside_positions[q], minima)
-            group[:] = np.inf
-        _offer(row, first, merge, outside_distances[q], outside_positions[q], minima)
-
-
-@compiled
-def _offer(
-    row: Array, first: int, merge: bool, distances: Array, positions: Array, minima: Array
-) -> None:
-    """Insert what belongs in the sorted list. With `merge`, a position is listed only once."""
-    last = len(distances) - 1
-    if last < 0:
-        return
-    bound = distances[last]
-    if bound == np.inf:
-        bound = min(bound, _ceiling(row, last + 1, minima))
-    for run in range(0, len(row), WIDTH):
-        left = len(row) - run
-        candidates = below(load(row, (run,), left), spread(bound))
-        while candidates:
-            j = run + lowest_bit(candidates)
-            candidates &= candidates - 1
-            if j >= len(row):
-                break
-            distance, slot = row[np.uint64(j)], np.uint64(last)
-            if merge:
-                for held in range(np.uint64(last)):
-                    slot = np.uint64(held) if positions[held] == first + j else slot
-            if distance < distances[slot]:
-                while slot > 0 and distances[slot - _ONE] > distance:
-                    distances[slot], positions[slot] = (
-                        distances[slot - _ONE],
-                        positions[slot - _ONE],
-                    )
-                    slot -= _ONE
-                distances[slot], positions[slot] = distance, first + j
-                bound = min(bound, distances[last])
-
-
-@compiled
-def _ceiling(row: Array, count: int, minima: Array) -> float:
-    """A value that `count` of `row` are below, and few more, which spares most insertions.
-
-    The row is dealt into piles, and the answer is just above the `count`-th of their minima.
-    """
-    infinity = row.dtype.type(np.inf)
-    n_piles = -(-2 * count // WIDTH) * WIDTH
-    if n_piles > min(len(minima), len(row)):
-        return infinity
-    for pile in range(0, n_piles, WIDTH):
-        least = spread(infinity)
-        for run in range(pile, len(row) - WIDTH + 1, n_piles):
-            least = smaller(least, load(row, (run,), WIDTH))
-        store(minima, (pile,), WIDTH, least)
-    ceiling = -infinity
-    for candidate in minima[:n_piles]:
-        rank = 0
-        for pile in range(0, n_piles, WIDTH):
-            rank += count_bits(below(load(minima, (pile,), WIDTH), spread(candidate)))
-        ceiling = max(ceiling, candidate if rank < count else -infinity)
-    return np.nextafter(ceiling, infinity)

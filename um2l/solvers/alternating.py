@@ -10,8 +10,8 @@ from typing import ClassVar
 import numpy as np
 
 from um2l.model.arrays import Array
-from um2l.model.kernels import MIN
 from um2l.model.linear import entries_of
+from um2l.model.margins import MIN
 from um2l.model.objective import Objective, Parts, Smoothing
 from um2l.solvers.accelerated import Accelerated
 from um2l.solvers.base import Budget, Solution, check_count_option, check_option

@@ -11,7 +11,7 @@ from um2l.model.objective import Objective
 class Batches:
     def __init__(self, objective: Objective) -> None:
         self.objective = objective
-        blocks = objective.constraints.blocks
+        blocks = [block.unfolded() for block in objective.constraints.blocks]
         self.weights = np.concatenate([block.weights for block in blocks])
         self._cumulative = self.weights.cumsum()
         # Each constraint's close and far pair among all the pairs; -1 is the threshold.
@@ -33,7 +33,7 @@ class Batches:
         pairs = whole.graph.pairs[sides[is_pair]]
         slots = np.full(sides.shape, len(pairs), np.uint32)
         slots[is_pair] = np.arange(len(pairs))
-        block = Block(slice(0, len(pairs)), slots[0], slots[1], weights)
+        block = Block.of(slice(0, len(pairs)), slots[0], slots[1], weights)
         constraints = Constraints(pairs, (block,), whole.constraints.has_threshold)
         return Objective(PairGraph(whole.graph.features, pairs), constraints, whole.parts)
 

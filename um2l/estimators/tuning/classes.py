@@ -148,12 +148,12 @@ class LabelledRows:
 
 def _tempered(constraints: Constraints, guide: Metrics, features: Features) -> Constraints:
     """Weigh down triplets with a distant target, or a few outliers would own the linear loss."""
-    distances = guide.squared_distances(PairGraph(features, constraints.pairs)).min(axis=1)
-    by_block = [distances[block.span][block.close] for block in constraints.blocks]
-    usual = np.concatenate([block[::7] for block in by_block])
-    usual = usual[usual > 0]
+    targets = [constraints.pairs[block.span][block.close] for block in constraints.blocks]
+    distances = guide.squared_distances(PairGraph(features, np.vstack(targets))).min(axis=1)
+    usual = distances[distances > 0]
     reach = _HALF_WEIGHT_AT * float(np.median(usual)) if len(usual) else 1.0
-    weights = [reach / (reach + block.astype(float)) for block in by_block]
-    total = sum(block.sum() for block in weights)
+    by_fan = reach / (reach + distances.astype(float))
+    total = by_fan @ np.concatenate([block.widths for block in constraints.blocks])
+    weights = np.split(by_fan, np.cumsum([len(pairs) for pairs in targets[:-1]], dtype=int))
     blocks = zip(constraints.blocks, weights, strict=True)
     return replace(constraints, blocks=tuple(replace(b, weights=w / total) for b, w in blocks))

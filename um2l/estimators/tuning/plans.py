@@ -92,7 +92,7 @@ class JudgedRows:
     def _confined_start(self, plan: Plan) -> Solution:
         """If more metrics were asked for than there are reasons, some reasons get several."""
         found = self._found(plan)
-        widest = int((found.reasons.weights > 0).sum(axis=1).max())
+        widest = int((found.by_feature.weights > 0).sum(axis=1).max())
         start = self._found_start(plan, min(widest, _MOST_CONFINED_RANK))
         copies = start.metrics.select(np.arange(plan.n_metrics) % len(found))
         amount = 0.01 if len(found) == plan.n_metrics else 0.1

@@ -6,15 +6,19 @@ import numpy as np
 from scipy.special import expit
 
 from um2l.model.arrays import Array, Features, dense, spans
+from um2l.model.constraints import PAIRS_PER_BLOCK
 from um2l.model.graph import PairGraph
 from um2l.model.judgements import Judgements
 from um2l.model.metrics import Diagonal, Factored, Metrics
+from um2l.model.panels import QUARTET
+from um2l.model.threads import in_parallel
 from um2l.solvers.base import Budget, Solution
 from um2l.solvers.pursuit.evidence import Evidence
 from um2l.solvers.pursuit.reasons import Reasons
 from um2l.solvers.pursuit.search import Pursuit
+from um2l.solvers.pursuit.steps import Steps
 
-LOW_RANK = 4
+LOW_RANK = QUARTET
 _MOST_LINKS, _MOST_PAIRS = 16_000, 48_000
 _MOST_FEATURES = 512
 _PAIRS_PER_SCREENING = 2048
@@ -22,11 +26,15 @@ _PAIRS_PER_SCREENING = 2048
 
 @dataclass(frozen=True)
 class Findings:
-    """Reasons on the features `columns`, which were multiplied by `scale`."""
+    """Reasons on the features `chosen`, which were multiplied by `scale`.
+
+    `groups` names the column of the reasons that each of those features belongs to.
+    """
 
     search: Pursuit
     reasons: Reasons
-    columns: Array
+    chosen: Array
+    groups: Array
     scale: Array
     n_features: int
 
@@ -47,33 +55,36 @@ class Findings:
         """
         used, pairs = _sample(judgements.as_pairs(), rng).renumbered()
         sampled = features[used]
-        columns = np.arange(1) if rank is None else _screened(sampled, variances, pairs)
-        points = dense(sampled[:, columns])
+        chosen = np.arange(1) if rank is None else _screened(sampled, variances, pairs)
+        points = dense(sampled[:, chosen])
         scale = 1 / _typical_differences(points, pairs, float(np.sqrt(variances.max())))
-        groups = np.unique(sources[columns], return_inverse=True)[1]
+        groups = np.unique(sources[chosen], return_inverse=True)[1]
         evidence = _evidence(points * scale, pairs, groups)
         search = Pursuit(evidence, len(np.unique(sources)), budget, rng)
         reasons = search.nothing(0) if rank is None else search.run(rank)
-        return cls(search, reasons, columns, scale, len(sources))
+        return cls(search, reasons, chosen, groups, scale, len(sources))
 
     def extended(self, features: Features, judgements: Judgements) -> "Findings":
         """Go on searching, with more judgements to go by, unless nothing was found at all."""
         if not len(self):
             return self
         used, pairs = _sample(judgements.as_pairs(), self.search.rng).renumbered()
-        points = dense(features[used][:, self.columns]) * self.scale
-        search = replace(
-            self.search, evidence=_evidence(points, pairs, self.search.evidence.sources)
-        )
+        points = dense(features[used][:, self.chosen]) * self.scale
+        search = replace(self.search, evidence=_evidence(points, pairs, self.groups))
         return replace(self, search=search, reasons=search.continued(self.reasons))
 
     def __len__(self) -> int:
         return len(self.reasons)
 
     @property
+    def by_feature(self) -> Reasons:
+        """The reasons with a column for each chosen feature."""
+        return replace(self.reasons, parameters=self.reasons.parameters[..., self.groups])
+
+    @property
     def squeeze(self) -> float:
         """How much larger outliers make the weights, and so the penalty, than they would be."""
-        weights = self.reasons.weights
+        weights = self.by_feature.weights
         return float((weights * (self.scale / self.scale.min()) ** 2).sum() / weights.sum())
 
     def resized(self, count: int) -> "Findings":
@@ -83,7 +94,7 @@ class Findings:
 
     def start(self, rank: int | None) -> Solution:
         """The reasons as metrics with one threshold: diagonal ones if `rank` is None."""
-        reasons = self.reasons
+        reasons = self.by_feature
         # A reason's reach is where it makes a link likely; one that never does gets a short one.
         reaches = np.logaddexp(0, reasons.biases).clip(0.3)
         threshold = float(np.median(reaches))
@@ -97,21 +108,23 @@ class Findings:
                 # A little of the diagonal keeps every direction alive.
                 matrix = own.matrices() + 1e-3 * np.diag(own.weights[0])
                 rows = Factored.from_matrices(matrix).parameters[0, :rank]
-            roots[k][: len(rows), self.columns[used]] = rows
+            roots[k][: len(rows), self.chosen[used]] = rows
         metrics: Metrics = Diagonal(roots) if rank is None else Factored(roots)
         return Solution(metrics.scaled(np.sqrt(threshold / reaches)[:, None]), threshold)
 
     def trust(self, features: Features, judgements: Judgements) -> Array:
         """The chance that each judgement is due to these reasons, and is not a stray label."""
         reasons, pairs = self.reasons, judgements.as_pairs()
-        used = reasons.weights.any(axis=0)
-        points = np.ascontiguousarray(
-            dense(features[:, self.columns[used]]) * self.scale[used], np.float32
+        columns = reasons.weights.sum(axis=0) > 0
+        used = columns[self.groups]
+        points = (dense(features[:, self.chosen[used]]) * self.scale[used]).astype(np.float32, "C")
+        groups = np.unique(self.groups[used], return_inverse=True)[1]
+        narrow = replace(reasons, parameters=reasons.parameters[..., columns])
+        by_block = in_parallel(
+            lambda block: Steps.between(points, pairs.rows[block], groups).odds(narrow).sum(axis=0),
+            spans(len(pairs), PAIRS_PER_BLOCK),
         )
-        graph = PairGraph(points, pairs.rows)
-        parts = replace(reasons, parameters=reasons.parameters[..., used]).parts
-        exponents = reasons.biases - sum(part.squared_distances(graph) for part in parts)
-        odds = np.exp(exponents.clip(-50, 50)).sum(axis=1)
+        odds = np.concatenate(by_block, dtype=float)
         stray = np.exp(max(reasons.leak, -50))
         trust = np.where(
             np.asarray(pairs.links), odds / (odds + stray), 1 / (1 + expit(reasons.miss) * odds)
@@ -122,14 +135,12 @@ class Findings:
 def _evidence(points: Array, pairs: Judgements, groups: Array) -> Evidence:
     # Weights say which pairs matter more, not that there are more of them.
     weights = pairs.weights * pairs.weights.sum() / (pairs.weights @ pairs.weights)
-    graph = PairGraph(np.ascontiguousarray(points, np.float32), pairs.rows)
-    nothing_settled = np.zeros(len(pairs), np.float32)
     return Evidence(
-        graph,
+        Steps.between(points, pairs.rows, groups),
+        pairs.rows,
         int(np.asarray(pairs.links).sum()),
         weights.astype(np.float32),
-        nothing_settled,
-        groups,
+        settled=np.zeros(len(pairs), np.float32),
     )
 
 

@@ -14,7 +14,7 @@ class Reasons:
 
     A linked pair is labelled a non-link at the odds exp(miss). Each d_k is a diagonal metric
     (row 0 of `parameters`, (K, 1 + r, d)) plus a low-rank one (the other rows): the first suits
-    categories and wide views, the second combinations of features.
+    categories and wide views, the second combinations of columns.
     """
 
     parameters: Array
@@ -55,6 +55,12 @@ class Reasons:
 
     def masked(self, support: Array) -> "Reasons":
         return replace(self, parameters=self.parameters * support[:, None, :])
+
+    def uncombined(self, columns: Array) -> "Reasons":
+        """The same weights, with all of those of the marked columns on the diagonal."""
+        parameters = self.parameters * ~columns
+        parameters[:, 0, columns] = np.sqrt(self.weights[:, columns])
+        return replace(self, parameters=parameters)
 
     def shaken(self, added: Array, rng: np.random.Generator) -> "Reasons":
         """Add about the weights `added`, (K, d), as noise: a parameter at zero cannot move."""

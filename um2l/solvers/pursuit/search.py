@@ -62,7 +62,7 @@ class Pursuit:
         return Simplifier(self.evidence, self.n_candidates, inflation, self._steps(40))
 
     def nothing(self, rank: int) -> Reasons:
-        parameters = np.empty((0, 1 + rank, len(self.evidence.sources)))
+        parameters = np.empty((0, 1 + rank, self.evidence.steps.n_columns))
         return Reasons(parameters, np.empty(0), float(logit(self.evidence.link_share)), miss=-4.0)
 
     def _better(self, holder: Reasons, challenger: Reasons) -> Reasons:
@@ -92,7 +92,7 @@ class Pursuit:
         return reasons
 
     def _unexplained(self, known: Reasons) -> Evidence | None:
-        settled = self.evidence.odds(known).sum(axis=1)
+        settled = self.evidence.steps.odds(known).sum(axis=0)
         rest = self.evidence.take(settled < _EXPLAINED_ODDS, settled)
         return (
             rest if min(rest.n_links, len(rest.weights) - rest.n_links) >= _FEWEST_LINKS else None
@@ -112,8 +112,8 @@ class Pursuit:
         """
         level = float(logit(rest.link_share))
         bias = _SHARP_BIAS if sharp else level + 2.5 - np.log(_PROPOSALS)
-        weights = self.rng.dirichlet(np.ones(rest.sources.max() + 1), (_PROPOSALS, 1))
-        roots = np.sqrt(weights[..., rest.sources] * (_SHARP_BIAS if sharp else 1))
+        weights = self.rng.dirichlet(np.ones(rest.steps.n_columns), (_PROPOSALS, 1))
+        roots = np.sqrt(weights * (_SHARP_BIAS if sharp else 1))
         fresh = Reasons(roots, np.full(_PROPOSALS, bias), level - 3, known.miss)
         fresh = rest.fit(fresh, _WEIGHTING_STRENGTH, self._steps(80), hold_levels=True)
         if known.rank:
@@ -130,7 +130,7 @@ class Pursuit:
     def _settled(self, reasons: Reasons) -> Reasons:
         """Fit all reasons together, with every feature on offer again, and then simplify."""
         if len(reasons):
-            added = np.full(reasons.weights.shape, 0.05 / len(self.evidence.sources))
+            added = np.full(reasons.weights.shape, 0.05 / self.evidence.steps.n_columns)
             start = self.evidence.with_best_levels(reasons.shaken(added, self.rng))
             start = replace(start, leak=max(start.leak, -5.0), miss=max(start.miss, -5.0))
             strength = _COMBINING_STRENGTH / 2 if reasons.rank else _WEIGHTING_STRENGTH / 3

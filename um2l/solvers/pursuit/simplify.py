@@ -6,8 +6,10 @@ import numpy as np
 from scipy.special import chdtri, logsumexp
 
 from um2l.model.arrays import Array
+from um2l.model.threads import in_parallel
 from um2l.solvers.base import Budget
 from um2l.solvers.pursuit.evidence import LEVELS, Evidence
+from um2l.solvers.pursuit.kernels import LARGEST_EXPONENT
 from um2l.solvers.pursuit.reasons import Reasons
 
 #: The chance that a reason keeps any useless column.
@@ -29,13 +31,13 @@ class Simplifier:
 
     def prices(self, reasons: Reasons) -> Array:
         """The nats that each column must earn."""
-        freedom = 1 + reasons.rank * (np.bincount(self.evidence.sources) == 1)
+        freedom = 1 + reasons.rank * self.evidence.steps.signed
         return self.inflation * chdtri(freedom, _FALSE_ALARMS / self.n_candidates) / 2
 
     def costs(self, reasons: Reasons) -> Array:
         """The nats that each reason must earn: for its columns, and as much as one more."""
         prices = self.prices(reasons)
-        return (self._column_weights(reasons) > 0) @ prices + prices.min()
+        return (reasons.weights > 0) @ prices + prices.min()
 
     def score(self, reasons: Reasons) -> float:
         return self.evidence.surprise_of(reasons) + float(self.costs(reasons).sum())
@@ -60,35 +62,35 @@ class Simplifier:
 
     def gains(self, reasons: Reasons) -> Array:
         """How far the surprise rises without each reason, its links going to the leak."""
-        # Column k of `others` leaves out reason k, and its last column none.
-        others = 1 - np.eye(len(reasons), len(reasons) + 1, dtype=np.float32)
-        rest = (self.evidence.odds(reasons) @ others).T + self.evidence.settled
+        evidence = self.evidence
+        # Row k of `others` leaves out reason k, and its last row none.
+        others = 1 - np.eye(len(reasons) + 1, len(reasons), dtype=np.float32)
+        rest = others @ evidence.steps.odds(reasons)
         leaks = np.exp(np.append(LEVELS, max(reasons.leak, -20)), dtype=np.float32)
-        surprises = np.min(
-            [self.evidence.surprise(rest + leak, reasons.miss) for leak in leaks], axis=0
+        by_leak = in_parallel(
+            lambda leak: evidence.surprises(rest, evidence.settled + leak, reasons.miss),
+            list(leaks),
         )
+        surprises = np.min(by_leak, axis=0)
         return surprises[:-1] - surprises[-1]
 
     def without_idle_columns(self, reasons: Reasons) -> Reasons:
         evidence, prices = self.evidence, self.prices(reasons)
-        odds, weights = evidence.odds(reasons), self._column_weights(reasons)
-        kept = np.zeros(weights.shape, bool)
-        for k in range(len(reasons)):
+        odds, weights = evidence.steps.odds(reasons), reasons.weights
+        kept, everything = np.zeros(weights.shape, bool), np.arange(weights.shape[1])
+
+        def test(k: int) -> None:
             heaviest = np.argsort(-weights[k])[:_MOST_COLUMNS]
             columns = heaviest[weights[k, heaviest] > 1e-4]
-            if not len(columns):
-                continue
             # The last variant lacks nothing, and is what the others are compared with.
-            inside = np.isin(evidence.sources, columns)
-            masks = evidence.sources[inside] != np.append(columns, -1)[:, None]
-            variants = reasons.select([k] * len(masks))
-            variants = replace(variants, parameters=variants.parameters[..., inside]).masked(masks)
-            rest = evidence.total(np.delete(odds, k, axis=1), reasons)
-            surprises = evidence.surprise(
-                evidence.narrowed(inside).odds(variants).T + rest, reasons.miss
-            )
+            masks = np.isin(everything, columns) & (everything != np.append(columns, -1)[:, None])
+            variants = evidence.steps.odds(reasons.select([k] * len(masks)).masked(masks))
+            rest = evidence.total(np.delete(odds, k, axis=0), reasons)
+            surprises = evidence.surprises(variants, rest, reasons.miss)
             kept[k, columns] = surprises[:-1] - surprises[-1] > prices[columns]
-        return reasons.masked(kept[:, evidence.sources]).select(np.flatnonzero(kept.any(axis=1)))
+
+        in_parallel(test, range(len(reasons)))
+        return reasons.masked(kept).select(np.flatnonzero(kept.any(axis=1)))
 
     def without_weak_reasons(self, reasons: Reasons, lenient: bool = False) -> Reasons:
         """Drop the weakest, one at a time. If `lenient`, a reason pays for only one column."""
@@ -108,33 +110,29 @@ class Simplifier:
         any column's being used, shared among the reasons. A useless feature that does vary is
         ruled out by a wide margin.
         """
-        evidence, weights = self.evidence, reasons.weights
-        used = self._column_weights(reasons).sum(axis=0) > 0
-        is_alone = np.bincount(evidence.sources)[evidence.sources] == 1
-        unused = np.flatnonzero(~used[evidence.sources] & is_alone)
+        evidence, steps, used = self.evidence, self.evidence.steps, reasons.weights.any(axis=0)
+        unused = np.flatnonzero(~used & steps.signed)
         if not len(reasons) or not len(unused):
             return reasons
         prior = np.log(used.sum() / (self.n_candidates - used.sum()) / len(reasons))
-        variances = evidence.graph.features.var(axis=0) + 1e-30
-        gaps = (
-            evidence.narrowed(unused).graph.squared_differences(slice(0, len(evidence.weights))).T
-        )
-        odds, now = evidence.odds(reasons), evidence.surprise_of(reasons)
+        variances = steps.variances + 1e-30
+        gaps = np.array([steps.column(column) for column in unused]) ** 2
+        odds, now = steps.odds(reasons), evidence.surprise_of(reasons)
         support, guesses = np.empty((2, len(reasons), len(unused)))
-        for k, by_feature in enumerate(weights * variances):
-            own = np.bincount(evidence.sources, by_feature)
-            rest = evidence.total(np.delete(odds, k, axis=1), reasons)
+
+        def weigh(k: int) -> None:
+            own = reasons.weights[k] * variances
+            rest = evidence.total(np.delete(odds, k, axis=0), reasons)
             tried = np.quantile(own[own > 0], [0.1, 0.5, 0.9])[:, None] / variances[unused]
-            fits = np.array(
-                [
-                    evidence.surprise(
-                        rest + odds[:, k] * np.exp(-gaps * row[:, None]), reasons.miss
-                    )
-                    for row in tried.astype(np.float32)
-                ]
-            )
+            fits = np.empty(tried.shape)
+            for row, weights in enumerate(tried.astype(np.float32)):
+                lowered = np.maximum(gaps * -weights[:, None], -LARGEST_EXPONENT)
+                np.multiply(np.exp(lowered, out=lowered), odds[k], out=lowered)
+                fits[row] = evidence.surprises(lowered, rest, reasons.miss)
             support[k] = logsumexp((now - fits) / self.inflation, axis=0, b=1 / len(fits)) + prior
             guesses[k] = tried[fits.argmin(axis=0), np.arange(len(unused))]
+
+        in_parallel(weigh, range(len(reasons)))
         taken = (support > 0) & (support == support.max(axis=0))
         parameters = reasons.parameters.copy()
         parameters[:, 0, unused] = np.sqrt(guesses * taken)
@@ -146,12 +144,12 @@ class Simplifier:
         One metric can say "same school or same employer", as at most one mismatch in the two.
         That predicts as well as two metrics, but cannot name the reason.
         """
-        sources, k = self.evidence.sources, 0
+        k = 0
         while k < len(reasons) and not self.budget.out_of_time:
             used, level = reasons.weights[k] > 0, reasons.biases[k]
             for column, odds in self._sufficient_columns(reasons, k):
                 allowed = self.score(reasons) + 2 * self.prices(reasons).min()
-                own = sources == column
+                own = np.arange(len(used)) == column
                 parts = reasons.select([k, k]).masked(np.array([own, used & ~own]))
                 parts = replace(
                     parts, parameters=2 * parts.parameters, biases=np.full(2, min(level, odds + 2))
@@ -169,7 +167,7 @@ class Simplifier:
 
     def _entanglement(self, reasons: Reasons) -> int:
         """Zero when every reason is one column."""
-        return int(np.count_nonzero(self._column_weights(reasons))) - len(reasons)
+        return int(np.count_nonzero(reasons.weights)) - len(reasons)
 
     def _sufficient_columns(self, reasons: Reasons, k: int) -> list[tuple[int, float]]:
         """Of a reason's several columns, those where a match alone gives much of its links' chance.
@@ -177,16 +175,13 @@ class Simplifier:
         Each comes with the log-odds that the reason gives to a typical match.
         """
         evidence = self.evidence
-        columns = np.flatnonzero(self._column_weights(reasons)[k])
-        odds = evidence.odds(reasons.select([k]))[:, 0]
+        columns = np.flatnonzero(reasons.weights[k])
+        odds = evidence.steps.odds(reasons.select([k]))[0]
         chances = odds / (1 + odds)
         usual = float(chances @ chances / chances.sum())
-        first, second = evidence.graph.pairs.T
         sufficient = []
         for column in columns if len(columns) > 1 else ():
-            values = evidence.graph.features[:, evidence.sources == column]
-            kinds = np.unique(values, axis=0, return_inverse=True)[1].ravel()
-            matches = kinds[first] == kinds[second]
+            matches = evidence.steps.column(column) == 0
             if (
                 matches[: evidence.n_links].sum() >= _FEWEST_MATCHES
                 and np.median(chances[matches]) > usual / 3
@@ -211,6 +206,3 @@ class Simplifier:
             if self.score(merged) < score:
                 return merged
         return None
-
-    def _column_weights(self, reasons: Reasons) -> Array:
-        return self.evidence.column_sums(reasons.weights)
