@@ -120,9 +120,9 @@ def test_memory_is_under_half_a_byte_for_each_pair_of_rows(kind):
     ("model", "labels", "message"),
     [
         (LMNN(mu=1.5), [0, 0, 1, 1], "mu must be at most 1"),
-        (LMNN(n_targets=2.5), [0, 0, 1, 1], "n_targets must be a positive whole number"),
+        (LMNN(n_targets=2.5), [0, 0, 1, 1], "n_targets must be a whole number"),
         (ITML(gamma="big"), [0, 0, 1, 1], "gamma must be a positive number"),
-        (PLML(n_metrics=0), [0, 0, 1, 1], "n_metrics must be a positive"),
+        (PLML(n_metrics=0), [0, 0, 1, 1], "n_metrics must be a whole number"),
         (EIG(), [1, 1, 1, 1], "one class"),
         (SCML(), [0, 1, 2, 3], "no label repeats"),
     ],

@@ -4,7 +4,6 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from numbers import Integral, Real
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -13,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from um2l.checks import check_amount, check_count
 from um2l.estimators.space import FeatureSpace, is_normalised
 from um2l.model.arrays import Array, dense
 from um2l.model.threads import use_threads
@@ -159,11 +159,7 @@ class NeighborClassifier(ClassifierMixin, BaseEstimator, ABC):
             if name in ("n_jobs", "random_state") or value is defaults[name]:
                 continue
             is_count = name.startswith(("n_", "max_")) or name == "rank"
-            if not (
-                isinstance(value, Integral if is_count else Real) and 0 < float(value) < np.inf
-            ):
-                kind = "whole number" if is_count else "number"
-                raise ValueError(f"{name} must be a positive {kind}, got {value!r}.")
+            (check_count if is_count else check_amount)(name, value)
 
 
 class GlobalMetric(TransformerMixin, NeighborClassifier):

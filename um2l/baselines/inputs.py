@@ -1,13 +1,13 @@
 """Checking, scaling and splitting what the comparison methods are given."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import check_array, check_scalar
+from sklearn.utils import check_array
 
+from um2l.checks import check_count
 from um2l.model.arrays import Array, dense
 
 Seed = int | np.random.Generator | None
@@ -17,7 +17,7 @@ _HELD_OUT_SHARE = 0.2
 
 def check_counts(estimator: Any, *names: str) -> None:
     for name in names:
-        check_scalar(getattr(estimator, name), name, Integral, min_val=1)
+        check_count(name, getattr(estimator, name))
 
 
 def checked_items(items: Any, n_features: int | None = None) -> Array:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from um2l.checks import check_choice, check_count
 from um2l.discovery.links import adjacency, decided_links
-from um2l.estimators.settings import check_choice, check_count
 from um2l.model.arrays import Array, scale_columns
 
 

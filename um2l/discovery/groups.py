@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from um2l.checks import check_amount, check_count
 from um2l.discovery.links import adjacency, decided_links, item_index
-from um2l.estimators.settings import check_amount, check_count
 from um2l.model.arrays import Array
 
 

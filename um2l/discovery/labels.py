@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from um2l.checks import check_count
 from um2l.discovery.links import item_index
-from um2l.estimators.settings import check_count
 from um2l.model.arrays import Array
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from um2l.checks import check_memory
 from um2l.estimators.base import BaseUM2L
 from um2l.estimators.encoding import TableEncoder
-from um2l.estimators.settings import check_memory
 from um2l.model.arrays import Array, Features
 from um2l.model.metrics import Diagonal, Metrics
 

@@ -7,11 +7,11 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length
 
+from um2l.checks import check_choice, check_count
 from um2l.estimators.base import warn_if_cut_short
 from um2l.estimators.items import as_labels
 from um2l.estimators.parameters import documented
 from um2l.estimators.queries import MultiMetric
-from um2l.estimators.settings import check_choice, check_count
 from um2l.estimators.tuning.classes import AUTOMATIC_RANK, LabelledRows, Recipe
 from um2l.estimators.tuning.recipes import Vote, choose_recipe, target_counts
 from um2l.estimators.tuning.restarts import solve

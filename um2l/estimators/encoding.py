@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from um2l.estimators.settings import check_memory
+from um2l.checks import check_memory
 from um2l.files.cells import (
     as_text,
     fold,

@@ -7,12 +7,13 @@ import numpy as np
 from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
+from um2l.checks import check_amount
 from um2l.estimators.base import warn_if_cut_short
 from um2l.estimators.calibration import Calibration, threshold_for_precision
 from um2l.estimators.comparisons import LearnsFromComparisons, read_weights
 from um2l.estimators.links import read_links, with_non_links
 from um2l.estimators.parameters import documented
-from um2l.estimators.settings import check_amount, generator
+from um2l.estimators.settings import generator
 from um2l.estimators.streaming import is_stochastic, weight_unit
 from um2l.model.arrays import Array
 from um2l.model.judgements import Judgements

@@ -10,11 +10,11 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import TransformerMixin
 
+from um2l.checks import check_choice, check_count, check_memory
 from um2l.estimators.attributes import FittedAttributes
 from um2l.estimators.explaining import as_phrases, telling_columns
 from um2l.estimators.items import locate
 from um2l.estimators.persistence import save_model
-from um2l.estimators.settings import check_choice, check_count, check_memory
 from um2l.model.arrays import Array, Features, dense
 from um2l.model.metrics import Diagonal
 from um2l.model.threads import use_threads

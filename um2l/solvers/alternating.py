@@ -9,12 +9,13 @@ from typing import ClassVar
 
 import numpy as np
 
+from um2l.checks import check_choice, check_count
 from um2l.model.arrays import Array
 from um2l.model.linear import entries_of
 from um2l.model.margins import MIN
 from um2l.model.objective import Objective, Parts, Smoothing
 from um2l.solvers.accelerated import Accelerated
-from um2l.solvers.base import Budget, Solution, check_count_option, check_option
+from um2l.solvers.base import Budget, Solution
 from um2l.solvers.coding import CODINGS, by_intersection, log_codes
 from um2l.solvers.proximal import Point, ProximalSolver, finished, has_stalled
 
@@ -35,8 +36,8 @@ class Alternating(ProximalSolver):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_option("coding", self.coding, CODINGS)
-        check_count_option("steps_per_round", self.steps_per_round)
+        check_choice("The solver's coding", self.coding, CODINGS)
+        check_count("The solver's steps_per_round", self.steps_per_round)
 
     def check(self, parts: Parts, rank: int | str, is_sparse: bool) -> None:
         super().check(parts, rank, is_sparse)

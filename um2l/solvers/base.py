@@ -5,8 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from numbers import Integral
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -76,13 +75,3 @@ class Solver(ABC):
         warm: bool = False,
     ) -> Solution:
         """Minimise from `start`. If `warm`, it solved a nearby problem: keep its assignment."""
-
-
-def check_option(name: str, value: Any, choices: tuple[str, ...]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"The solver's {name} must be one of {choices}; got {value!r}.")
-
-
-def check_count_option(name: str, value: Any) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise ValueError(f"The solver's {name} must be a whole number from 1 up; got {value!r}.")

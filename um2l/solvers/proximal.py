@@ -5,11 +5,12 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from um2l.checks import check_choice
 from um2l.model.arrays import Array, squared_lengths
 from um2l.model.linear import metrics_of
 from um2l.model.objective import Objective, Parts
 from um2l.model.penalties import Penalty, psd_part
-from um2l.solvers.base import Solution, Solver, check_option
+from um2l.solvers.base import Solution, Solver
 from um2l.solvers.pruning import drop_features
 
 PROJECTIONS = ("exact", "each", "last")
@@ -74,7 +75,7 @@ class ProximalSolver(Solver):
     projection: str = "exact"
 
     def __post_init__(self) -> None:
-        check_option("projection", self.projection, PROJECTIONS)
+        check_choice("The solver's projection", self.projection, PROJECTIONS)
 
     def check(self, parts: Parts, rank: int | str, is_sparse: bool) -> None:
         if not isinstance(rank, str):

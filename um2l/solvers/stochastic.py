@@ -10,9 +10,10 @@ from typing import ClassVar
 
 import numpy as np
 
+from um2l.checks import check_count
 from um2l.model.linear import LinearLoss, entries_of
 from um2l.model.objective import Objective
-from um2l.solvers.base import Budget, Solution, Stream, check_count_option
+from um2l.solvers.base import Budget, Solution, Stream
 from um2l.solvers.proximal import (
     Point,
     ProximalSolver,
@@ -53,8 +54,8 @@ class Stochastic(ProximalSolver):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_count_option("batch_size", self.batch_size)
-        check_count_option("prox_every", self.prox_every)
+        check_count("The solver's batch_size", self.batch_size)
+        check_count("The solver's prox_every", self.prox_every)
         size = self.step_size
         if size != "auto" and not (isinstance(size, Real) and 0 < float(size) < math.inf):
             raise ValueError(f"step_size must be a positive number or 'auto'; got {size!r}.")
