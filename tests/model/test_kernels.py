@@ -12,7 +12,7 @@ from um2l.model.metrics import Diagonal, Factored
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.parametrize("rank", [1, 15, 16, 17, 32, 50, 70, 130])
+@pytest.mark.parametrize("rank", [1, 15, 16, 17, 32, 40, 50, 70, 130])
 @pytest.mark.parametrize("reused", [True, False], ids=["forms", "embedding"])
 def test_rows_of_any_length_match_numpy(reused, rank, dtype):
     rng = np.random.default_rng(rank)
@@ -49,16 +49,17 @@ def test_near_copies_keep_their_distances_under_large_weights():
     np.testing.assert_allclose(found.distances(slice(0, 200))[:, 0], expected, atol=0.02)
 
 
-def test_exp_and_log_are_good_to_float32():
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_exp_and_log_are_good_to_the_last_places(dtype):
     @njit
     def both(exponents, numbers):
         return np.array([exp(x) for x in exponents]), np.array([log(x) for x in numbers])
 
-    exponents = np.linspace(-87, 88, 100_001, dtype=np.float32)
+    exponents = np.linspace(-87, 88, 100_001, dtype=dtype)
     numbers = np.exp(np.append(exponents, exponents / 100))
     powers, logarithms = both(exponents, numbers)
-    np.testing.assert_allclose(powers, np.exp(exponents, dtype=float), rtol=3e-7)
-    np.testing.assert_allclose(logarithms, np.log(numbers, dtype=float), rtol=4e-7)
+    np.testing.assert_allclose(powers, np.exp(exponents, dtype=float), rtol=3 * np.finfo(dtype).eps)
+    np.testing.assert_allclose(logarithms, np.log(numbers, dtype=float), rtol=4 * np.finfo(dtype).eps)
 
 
 def test_sparse_weightings_match_dense_ones():

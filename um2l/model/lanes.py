@@ -42,8 +42,9 @@ class _InRegisters(models.PrimitiveModel):
 
 
 def vectors_for(size: int) -> Vectors:
-    """One, two or four vectors at a time, for rows of this size."""
-    return (0,) * (1 if size <= WIDTH else 2 if size <= 2 * WIDTH or 64 < size <= 96 else 4)
+    """How many vectors to take at a time from rows of this size. Three would compile badly."""
+    needed = -(-size // WIDTH)
+    return (0,) * (needed if needed <= 2 else 2 if needed in (5, 6) else 4)
 
 
 @_instruction

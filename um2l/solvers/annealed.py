@@ -22,7 +22,7 @@ class Annealed(Solver):
     With `search`, pairs and triplets start from a search for sparse reasons, and not at random.
     """
 
-    temperatures: tuple[float, ...] = (2.0, 0.5, 0.1)
+    temperatures: tuple[float, ...] = (3.0, 0.5, 0.1)
     search: bool = True
 
     def __post_init__(self) -> None:

@@ -12,7 +12,8 @@ import numpy as np
 from um2l.model.arrays import Array
 from um2l.model.kernels import compiled
 
-_MEMORY = 8
+# A longer memory saves steps in a long descent, unless going through it costs more than they do.
+_LONG_MEMORY, _SHORT_MEMORY, _MOST_FOR_LONG_MEMORY = 16, 8, 2**16
 _PATIENCE = 5
 _SUFFICIENT_DECREASE = 1e-4
 _MOST_BACKTRACKS = 20
@@ -45,7 +46,8 @@ def minimize(
     """
     point, here = start, function(start)
     values = [here.value]
-    steps = np.empty((_MEMORY, len(start)), np.float32)
+    is_long = max_iter > 2 * _LONG_MEMORY and len(start) <= _MOST_FOR_LONG_MEMORY
+    steps = np.empty((_LONG_MEMORY if is_long else _SHORT_MEMORY, len(start)), np.float32)
     changes = np.empty_like(steps)
     stored = 0
     while len(values) <= max_iter:
