@@ -396,7 +396,7 @@ speed:
   cap: {seconds: 15, gigabytes: 6}
   alpha: 0.03
   sizes: {large: 100000, texts: 20000, threads: 50000}
-  overhead_of: [convergence, studies]
+  overhead_of: [all]
 
 # Your own tables: one entry for each, with the options of `um2l fit`.
 studies:

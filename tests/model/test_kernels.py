@@ -59,7 +59,9 @@ def test_exp_and_log_are_good_to_the_last_places(dtype):
     numbers = np.exp(np.append(exponents, exponents / 100))
     powers, logarithms = both(exponents, numbers)
     np.testing.assert_allclose(powers, np.exp(exponents, dtype=float), rtol=3 * np.finfo(dtype).eps)
-    np.testing.assert_allclose(logarithms, np.log(numbers, dtype=float), rtol=4 * np.finfo(dtype).eps)
+    np.testing.assert_allclose(
+        logarithms, np.log(numbers, dtype=float), rtol=4 * np.finfo(dtype).eps
+    )
 
 
 def test_sparse_weightings_match_dense_ones():

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import sparse
 
 from um2l.neighbors import search
 from um2l.neighbors.search import View, nearest, views_of
@@ -33,3 +34,11 @@ def test_the_least_of_several_views_matches_a_sort(seed):
 
     np.testing.assert_array_equal(found.positions[:, :n_items], squared.argsort()[:, :count])
     assert (found.positions[:, n_items:] == -1).all()
+
+
+def test_texts_with_common_and_rare_words_match_their_dense_copy():
+    rng = np.random.default_rng(0)
+    counts = rng.random((300, 80)) * (rng.random((300, 80)) < 2 / np.arange(1, 81))
+    thin, full = (views_of(store(counts)) for store in (sparse.csr_array, np.asarray))
+    found, expected = nearest(thin, thin, 5), nearest(full, full, 5)
+    np.testing.assert_allclose(found.distances, expected.distances, atol=1e-12)

@@ -12,7 +12,7 @@ from um2l.estimators.base import warn_if_cut_short
 from um2l.estimators.items import as_labels
 from um2l.estimators.parameters import documented
 from um2l.estimators.queries import MultiMetric
-from um2l.estimators.tuning.classes import AUTOMATIC_RANK, LabelledRows, Recipe
+from um2l.estimators.tuning.classes import AUTOMATIC_RANK, MOST_ANCHORS, LabelledRows, Recipe
 from um2l.estimators.tuning.recipes import Vote, choose_recipe, target_counts
 from um2l.estimators.tuning.restarts import solve
 from um2l.model.arrays import Array, Features, spans
@@ -71,6 +71,8 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
     >>> model.score(X[1::2], y[1::2]) > 0.9
     True
     """
+
+    _most_anchors = MOST_ANCHORS
 
     def __init__(
         self,
@@ -155,6 +157,7 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
                 self.constraints == "pairs",
                 self.n_impostors,
                 settings.rng,
+                self._most_anchors,
             )
             start = self._warm_solution(training, settings)
             objective, solution, recipe, bandwidth = self._learn(rows, start, vote)

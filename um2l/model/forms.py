@@ -18,7 +18,7 @@ from um2l.model.threads import in_parallel
 # In margins. Where links are far closer than is typical, the three terms are large and cancel.
 _MOST_ROUNDING = 5e-5
 # So many stay in the nearest cache while each metric has its turn.
-_ITEMS_PER_TILE, _PAIRS_PER_TILE = 6, 256
+_ITEMS_PER_TILE = 6
 
 
 def suits_forms(graph: PairGraph, diagonals: Array) -> bool:
@@ -104,10 +104,16 @@ def _distances(
 @compiled
 def _add_to_seconds(pairs: Array, slopes: Array, out: Array) -> None:
     """Add each pair's slopes to the row of `out` of its second item."""
-    for start in range(0, len(pairs), _PAIRS_PER_TILE):
-        for k in range(slopes.shape[1]):
-            for p in range(np.uint64(start), np.uint64(min(start + _PAIRS_PER_TILE, len(pairs)))):
-                out[pairs[p, 1], k] += slopes[p, k]
+    n_metrics = slopes.shape[1]
+    if n_metrics == 1:
+        for p in range(len(pairs)):
+            out[pairs[p, 1], 0] += slopes[p, 0]
+        return
+    for k in range(0, n_metrics, WIDTH):
+        left = n_metrics - k
+        for p in range(len(pairs)):
+            at = (pairs[p, 1], k)
+            store(out, at, left, load(out, at, left) + load(slopes, (p, k), left))
 
 
 @compiled

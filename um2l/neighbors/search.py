@@ -16,6 +16,7 @@ from um2l.neighbors.selection import Lists, Scratch, sift, sift_panels
 
 _QUERIES_PER_TILE = 256
 _REFERENCES_PER_TILE = 8192
+_COMMON_SHARE = 0.15
 _ROWS_PER_BLOCK = 2048
 # Panels pay for being laid out from so many queries and references on.
 _FEWEST_QUERIES, _FEWEST_REFERENCES, _MOST_FEATURES = 32, 1000, 64
@@ -129,7 +130,7 @@ class _Tile:
         is_dense = isinstance(points, np.ndarray) and isinstance(self._points, np.ndarray)
         are_many = points.shape[0] >= _FEWEST_QUERIES and n_references >= _FEWEST_REFERENCES
         if not (BEATS_BLAS and is_dense and are_many and size <= _MOST_FEATURES):
-            products = np.ascontiguousarray(_products(points, self._columns), dtype)
+            products = np.ascontiguousarray(self._products(points), dtype)
             sift(products, 0, *self._offer, lists, scratch)
             return
         quartets = np.zeros((-(-len(points) // QUARTET), QUARTET, size), dtype)
@@ -138,9 +139,25 @@ class _Tile:
         features = np.arange(size, dtype=np.uint32)
         sift_panels(quartets, self._panels, features, products, *self._offer, lists, scratch)
 
+    def _products(self, points: Features) -> Array:
+        if isinstance(points, np.ndarray) or isinstance(self._points, np.ndarray):
+            return points @ self._points.T
+        # Nearly all texts share some word, and SciPy is slow to build so full a sparse result.
+        common, by_common, by_rare = self._by_feature
+        out = np.ascontiguousarray(points[:, common].toarray() @ by_common)
+        _add_sparse_products(*_stored(points), *_stored(by_rare), out)
+        return out
+
     @cached_property
-    def _columns(self) -> Features:
-        return self._points.T if isinstance(self._points, np.ndarray) else self._points.T.tocsr()
+    def _by_feature(self) -> tuple[Array, Array, sparse.csr_array]:
+        """The few features that most products are due to, dense for BLAS, and all the others."""
+        by_feature = self._points.T.tocsr()
+        counts = np.diff(by_feature.indptr)
+        is_common = counts > _COMMON_SHARE * by_feature.shape[1]
+        by_common = by_feature[is_common].toarray()
+        by_feature.data[is_common.repeat(counts)] = 0
+        by_feature.eliminate_zeros()
+        return np.flatnonzero(is_common), by_common, by_feature
 
     @cached_property
     def _panels(self) -> Array:
@@ -148,15 +165,6 @@ class _Tile:
         for panel, start in zip(panels, range(0, len(self._points), PANEL), strict=True):
             panel[:, : len(self._points) - start] = self._points[start : start + PANEL].T
         return panels
-
-
-def _products(points: Features, columns: Features) -> Array:
-    if isinstance(points, np.ndarray) or isinstance(columns, np.ndarray):
-        return points @ columns
-    # Nearly all texts share some word, and SciPy is slow to build so full a sparse result.
-    out = np.zeros((points.shape[0], columns.shape[1]), points.dtype)
-    _add_sparse_products(*_stored(points), *_stored(columns), out)
-    return out
 
 
 def _stored(rows: sparse.csr_array) -> tuple[Array, Array, Array]:

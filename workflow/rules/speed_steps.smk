@@ -10,13 +10,17 @@ PROBES = {
         for name in ("labels", "pairs", "triplets")
     },
     "text": ("scale.large", {"workload": "text", "items": SPEED["sizes"]["texts"], **SEEDED}),
+    "anchors": (
+        "scale.anchors",
+        {"items": SPEED["sizes"]["large"], "alpha": SPEED["alpha"], **SEEDED},
+    ),
     "threads": ("scale.threads", {"items": SPEED["sizes"]["threads"], **SEEDED}),
     "compiling": ("startup.compiling", {}),
     "commands": ("startup.commands", {}),
     "overhead": ("startup.overhead", {"targets": SPEED["overhead_of"]}),
 }
 # These measure elapsed time, so nothing may run beside them.
-ALONE = {"threads", "compiling", "commands", "overhead"}
+ALONE = {"anchors", "threads", "compiling", "commands", "overhead"}
 
 
 def speed_step(module, uses=(), **settings):

@@ -20,8 +20,8 @@ from um2l.solvers.base import Solution
 
 AUTOMATIC_RANK = 64
 _AUTOMATIC_RANK_OF_SEVERAL = 24
-# Mining costs anchors x items, so past this many anchors it grows linearly.
-_MOST_ANCHORS = 15_000
+#: Mining costs anchors x items, so past this many anchors it grows linearly.
+MOST_ANCHORS = 15_000
 _MOST_ANCHORS_FOR_WEIGHTS = 2500
 _WEIGHTING_ROUNDS = 2
 _ROUND_ITERATIONS, _ROUND_TOL = 15, 1e-3
@@ -53,13 +53,14 @@ class LabelledRows:
     as_pairs: bool
     n_impostors: int
     rng: np.random.Generator
+    most_anchors: int = MOST_ANCHORS
     _mined: dict[tuple[int, int, int], tuple[Metrics, Constraints]] = field(default_factory=dict)
     _weightings: dict[tuple[float, int], Diagonal] = field(default_factory=dict)
     _fits: dict[Recipe, tuple[Constraints, Solution]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         count = len(self.labels)
-        self._anchors = self.rng.permutation(count)
+        self._anchors = self.rng.permutation(count)[: self.most_anchors]
         self._euclidean = starts.euclidean(self.features)
 
     def last_stage(self, recipe: Recipe) -> tuple[Objective, Solution]:
@@ -81,7 +82,7 @@ class LabelledRows:
         return objective, starts.with_threshold(objective, start)
 
     def objective(
-        self, guide: Metrics, n_targets: int, alpha: float, most_anchors: int = _MOST_ANCHORS
+        self, guide: Metrics, n_targets: int, alpha: float, most_anchors: int | None = None
     ) -> Objective:
         """The problem whose constraints are mined under `guide`."""
         anchors = np.sort(self._anchors[:most_anchors])
@@ -92,10 +93,8 @@ class LabelledRows:
             constraints = Constraints.from_neighbors(anchors, *found, self.as_pairs)
             if len(constraints) and not self.as_pairs:
                 constraints = _tempered(constraints, guide, self.features)
-            self._mined[key] = (
-                guide,
-                constraints,
-            )  # holding the guide keeps its id from being reused
+            # Holding the guide keeps its id from being reused.
+            self._mined[key] = guide, constraints
         return Objective.build(self.features, self._mined[key][1], self.settings.parts_at(alpha))
 
     def trial_fit(self, recipe: Recipe) -> Metrics:

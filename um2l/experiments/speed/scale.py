@@ -1,4 +1,4 @@
-"""Probes of large fits: their growth, their memory, and their use of a second thread."""
+"""Probes of large fits: their growth, their memory, a second thread, and sampled mining."""
 
 import multiprocessing
 import resource
@@ -8,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 import psutil
 
+from um2l.estimators.tuning.classes import MOST_ANCHORS
 from um2l.experiments.speed.timing import Measures
 from um2l.experiments.speed.workloads import WORKLOADS, Workload
 
@@ -34,6 +35,18 @@ def threads(items: int, seed: int) -> Measures:
         _warm_up(name, seed)
         workload = WORKLOADS[name](items, seed)
         found[name] = {"items": items, "one": _elapsed(workload, 1), "two": _elapsed(workload, 2)}
+    return found
+
+
+def anchors(items: int, alpha: float, seed: int) -> Measures:
+    """One metric, mined for the usual sample of the rows and for all of them."""
+    found, workload = {}, WORKLOADS["labels"](items, seed)
+    _warm_up("labels", seed)
+    workload.model.set_params(n_metrics=1, alpha=alpha)
+    for name, count in {"sample": min(items, MOST_ANCHORS), "all": items}.items():
+        workload.model._most_anchors = count
+        seconds = _elapsed(workload, 1)
+        found[name] = {"anchors": count, "seconds": seconds, "quality": workload.quality()}
     return found
 
 

@@ -18,8 +18,6 @@ from um2l.estimators.triplets import UM2LTriplets
 _FEATURES, _REASONS, _CONSTRAINTS_PER_ITEM = 100, 8, 10
 _TESTED = 2000
 _VOCABULARY, _WORDS_PER_TEXT, _TOPICS, _TOPICAL_SHARE = 50_000, 150, 8, 0.1
-# Tuning also tries low-rank metrics, which take minutes on so many columns.
-_TEXT_SECONDS = 90
 
 
 class Workload(NamedTuple):
@@ -50,7 +48,7 @@ def text(n_items: int, seed: int) -> Workload:
     words = (words + shifts * (rng.random(shape) < _TOPICAL_SHARE)) % _VOCABULARY
     cells = np.arange(shape[0]).repeat(shape[1]), words.ravel()
     counts = sparse.csr_array((np.ones(words.size), cells), (shape[0], _VOCABULARY))
-    return _classifying(TfidfTransformer().fit_transform(counts), topics, seed, _TEXT_SECONDS)
+    return _classifying(TfidfTransformer().fit_transform(counts), topics, seed)
 
 
 def pairs(n_items: int, seed: int) -> Workload:
@@ -78,8 +76,8 @@ def _linked(n_items: int, seed: int) -> LinkedItems:
     return make_linked_items(n_items, _REASONS, n_features=_FEATURES, random_state=seed)
 
 
-def _classifying(X: Any, y: Any, seed: int, max_time: float | None = None) -> Workload:
-    model = UM2LClassifier(max_time=max_time, random_state=seed)
+def _classifying(X: Any, y: Any, seed: int) -> Workload:
+    model = UM2LClassifier(random_state=seed)
     return Workload(
         model, (X[_TESTED:], y[_TESTED:]), lambda: model.score(X[:_TESTED], y[:_TESTED])
     )
