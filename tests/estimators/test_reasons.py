@@ -79,6 +79,17 @@ def test_a_column_that_is_left_out_is_named(colleagues):
         UM2LPairs(named, n_metrics=1, alpha=0.01).fit(pairs, school)
 
 
+def test_a_column_that_every_pair_agrees_in_does_no_harm():
+    rng = np.random.default_rng(0)
+    X, site = rng.normal(size=(600, 6)), rng.integers(3, size=600)
+    pairs = rng.integers(600, size=(18_000, 2))
+    pairs = pairs[(site[pairs[:, 0]] == site[pairs[:, 1]]) & (pairs[:, 0] != pairs[:, 1])]
+    y = (np.subtract(*X[pairs.T]).reshape(-1, 2, 3) ** 2).sum(axis=2).min(axis=1) < 1.5
+    model = UM2LPairs(np.insert(X, 3, site, axis=1), random_state=0).fit(pairs, y)
+    assert model.n_metrics_ == 2
+    assert model.score(pairs, y) > 0.99
+
+
 def test_random_links_have_one_reason_and_no_confidence():
     rng = np.random.default_rng(0)
     pairs, y = rng.integers(0, 300, (3000, 2)), rng.random(3000) < 0.2

@@ -5,10 +5,13 @@ from scipy import sparse
 
 from um2l.model import kernels
 from um2l.model.arrays import renumbered, spans
+from um2l.model.constraints import Constraints
 from um2l.model.exponentials import exp, log
 from um2l.model.forms import suits_forms
 from um2l.model.graph import PairGraph
+from um2l.model.linear import LinearLoss
 from um2l.model.metrics import Diagonal, Factored
+from um2l.model.objective import Objective, Parts
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -39,14 +42,18 @@ def test_rows_of_any_length_match_numpy(reused, rank, dtype):
 
 def test_near_copies_keep_their_distances_under_large_weights():
     rng = np.random.default_rng(0)
-    places = rng.normal(size=(50, 1, 2)) + 1e-4 * rng.normal(size=(50, 3, 2))
+    places = rng.normal(size=(50, 1, 2)) + 1e-4 * rng.normal(size=(50, 5, 2))
     features = places.reshape(-1, 2).astype(np.float32)
-    pairs = (3 * np.arange(50)[:, None, None] + [[0, 1], [0, 2], [1, 2], [2, 1]]).reshape(-1, 2)
+    pairs = (5 * np.arange(50)[:, None, None] + np.transpose(np.triu_indices(5, 1))).reshape(-1, 2)
 
-    found = Factored(1e4 * np.eye(2)[None]).measure(PairGraph(features, pairs))
+    objective = Objective.build(features, Constraints.from_pairs(pairs, pairs[:, 0] > 9), Parts())
+    metrics, pairs = Factored(1e4 * np.eye(2)[None]), objective.graph.pairs
+
+    by_factors = metrics.measure(objective.graph).distances(slice(0, len(pairs)))
+    by_entries = LinearLoss.of(objective, metrics.matrices()).distances(metrics.matrices())
 
     expected = 1e8 * (np.subtract(*features[pairs.T]) ** 2).sum(axis=1)
-    np.testing.assert_allclose(found.distances(slice(0, 200))[:, 0], expected, atol=0.02)
+    np.testing.assert_allclose([by_factors[:, 0], by_entries[:, 0]], [expected] * 2, atol=0.02)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

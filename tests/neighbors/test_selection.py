@@ -42,3 +42,12 @@ def test_texts_with_common_and_rare_words_match_their_dense_copy():
     thin, full = (views_of(store(counts)) for store in (sparse.csr_array, np.asarray))
     found, expected = nearest(thin, thin, 5), nearest(full, full, 5)
     np.testing.assert_allclose(found.distances, expected.distances, atol=1e-12)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_queries_may_be_finer_or_coarser_than_the_references(dtype, monkeypatch):
+    monkeypatch.setattr(search, "BEATS_BLAS", True)
+    points = np.random.default_rng(0).normal(size=(1200, 6))
+    other = np.float64 if dtype == np.float32 else np.float32
+    found = nearest(views_of(points[:50].astype(dtype)), views_of(points.astype(other)), 1)
+    np.testing.assert_array_equal(found.positions[:, 0], np.arange(50))

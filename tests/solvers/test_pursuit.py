@@ -25,7 +25,9 @@ def case(request):
     (count, rank), rng = request.param, np.random.default_rng(0)
     points, pairs = rng.normal(size=(60, 6)), rng.integers(0, 60, (N_PAIRS, 2))
     weights, settled = rng.uniform(0.05, 0.2, (2, N_PAIRS)).astype(np.float32)
-    evidence = Evidence(Steps.between(points, pairs, SOURCES), pairs, N_LINKS, weights, settled)
+    evidence = Evidence(
+        Steps.between(points, pairs, SOURCES), pairs, N_LINKS, weights, settled, np.ones(4)
+    )
     # The last is large enough to be relieved.
     parameters = np.linspace(0.3, 0.8, count)[:, None, None] * rng.normal(size=(count, 1 + rank, 4))
     parameters[:, 1:, 1] = 0

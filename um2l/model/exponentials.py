@@ -1,7 +1,6 @@
 """exp and log for compiled loops, which a call into the C library would keep from vectorising.
 
-They are series, good to a few units in the last place of float32 or float64. As with `lanes`,
-delete the `__pycache__` folders after an edit.
+They are series, good to a few units in the last place of float32 or float64.
 """
 
 import math

@@ -25,8 +25,11 @@ def suits_forms(graph: PairGraph, diagonals: Array) -> bool:
     """Whether forms are quick for this graph, and precise for metrics with these diagonals."""
     n_items, size = graph.features.shape
     is_dense_fit = graph.reused and isinstance(graph.features, np.ndarray)
-    if not (is_dense_fit and size < n_items < len(graph.pairs)):
-        return False
+    return is_dense_fit and size < n_items < len(graph.pairs) and is_precise(graph, diagonals)
+
+
+def is_precise(graph: PairGraph, diagonals: Array) -> bool:
+    """Whether rounding leaves a typical pair's distance alone."""
     return bool((diagonals @ graph.mean_squares).max() * np.finfo(graph.dtype).eps < _MOST_ROUNDING)
 
 
@@ -63,8 +66,11 @@ def scatter_matrices(graph: PairGraph, slopes: Array) -> Array:
         return halves.reshape(len(halves), -1).T @ features
 
     first, *others = in_parallel(partial_sum, graph.row_blocks)
-    half = sum(others, first).reshape(n_metrics, size, size)
-    return np.add(half, half.transpose(0, 2, 1), dtype=np.float64, order="C")
+    return plus_transposes(sum(others, first).reshape(n_metrics, size, size))
+
+
+def plus_transposes(matrices: Array) -> Array:
+    return np.add(matrices, matrices.transpose(0, 2, 1), dtype=np.float64, order="C")
 
 
 @compiled

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from um2l.model import kernels
-from um2l.model.arrays import Array, Features, aligned, dense, spans
+from um2l.model.arrays import Array, Features, aligned, dense, spans, squared_lengths
 from um2l.model.lanes import WIDTH, vectors_for
 from um2l.model.threads import in_parallel
 
@@ -42,7 +42,7 @@ class PairGraph:
 
     @cached_property
     def mean_squares(self) -> Array:
-        return np.einsum("ij,ij->j", self._rows, self._rows) / len(self._rows)
+        return squared_lengths(self.features.T) / self.features.shape[0]
 
     @cached_property
     def padded(self) -> Array:

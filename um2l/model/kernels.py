@@ -1,7 +1,6 @@
 """The compiled loops over pairs of rows.
 
-Numba's cache does not notice an edit to a callee in another file, so a loop stays in one file with
-those that it calls. Indices are unsigned, which spares the loops a test for negative positions.
+Indices are unsigned, here and in other compiled loops, which spares a test for negative positions.
 """
 
 from collections.abc import Callable
@@ -34,7 +33,8 @@ def compiled(function: Callable[..., Any]) -> Any:
 
 def subroutine(function: Callable[..., Any]) -> Any:
     """For compiled callers alone, which keep its code with their own. It compiles sooner."""
-    return njit(function, no_cpython_wrapper=True, **_OPTIONS)
+    options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
+    return njit(function, **options)
 
 
 @compiled

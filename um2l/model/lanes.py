@@ -1,8 +1,7 @@
 """Sixteen numbers at a time, for compiled loops.
 
 The compiler's own vector loops pay off from about a hundred elements, and a row of a metric is
-shorter. Each function here is one LLVM instruction, which any processor can run. Numba's cache
-does not notice an edit to this file: delete the `__pycache__` folders after one.
+shorter. Each function here is an LLVM instruction or two, which any processor can run.
 """
 
 import operator

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from um2l.model.arrays import Array, dense
-from um2l.model.forms import quadratic_forms, scatter_matrices
+from um2l.model.forms import is_precise, plus_transposes, quadratic_forms, scatter_matrices
+from um2l.model.graph import PairGraph
 from um2l.model.metrics import Diagonal, Factored, Measurement, Metrics
 from um2l.model.objective import HARD, LossTerms, Objective, Smoothing
 from um2l.model.threads import in_parallel
@@ -75,12 +76,21 @@ class _OfWeights(LinearLoss):
 class _OfItems(LinearLoss):
     """Multiplies each item by the matrices once, however many pairs it is in."""
 
+    _needs_float64 = False
+
+    @cached_property
+    def _in_float64(self) -> PairGraph:
+        return PairGraph(self._graph.features.astype(np.float64), self._graph.pairs)
+
     def distances(self, entries: Array) -> Array:
-        spans = [block.span for block in self._blocks]
-        return np.vstack(in_parallel(quadratic_forms(self._graph, entries), spans))
+        self._needs_float64 = not is_precise(self._graph, np.abs(np.einsum("kii->ki", entries)))
+        forms = quadratic_forms(self._in_float64 if self._needs_float64 else self._graph, entries)
+        by_block = in_parallel(forms, [block.span for block in self._blocks])
+        return np.vstack(by_block, dtype=self._graph.dtype)
 
     def gradient(self, slopes: Array) -> Array:
-        return scatter_matrices(self._graph, slopes)
+        graph = self._in_float64 if self._needs_float64 else self._graph
+        return scatter_matrices(graph, slopes.astype(graph.dtype, copy=False))
 
 
 class _OfDifferences(LinearLoss):
@@ -96,9 +106,5 @@ class _OfDifferences(LinearLoss):
         return np.einsum("kpd,pd->pk", images, self._differences, order="C")
 
     def gradient(self, slopes: Array) -> Array:
-        return _symmetric((slopes.T[:, None, :] * self._differences.T) @ self._differences)
-
-
-def _symmetric(matrices: Array) -> Array:
-    """Rounding leaves a sum of outer products slightly lopsided."""
-    return np.add(matrices, matrices.transpose(0, 2, 1), dtype=np.float64, order="C") / 2
+        # Rounding leaves a sum of outer products slightly lopsided.
+        return plus_transposes((slopes.T[:, None, :] * self._differences.T) @ self._differences) / 2

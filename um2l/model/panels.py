@@ -1,7 +1,7 @@
 """Products of four rows at a time with a panel: a few hundred items, laid out feature by feature.
 
 BLAS would copy both sides for every product, write a large result out of the cache, and could not
-skip features. As with `lanes`, delete the `__pycache__` folders after an edit.
+skip features.
 """
 
 import numpy as np

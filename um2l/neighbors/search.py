@@ -129,7 +129,8 @@ class _Tile:
         scratch = Scratch.of(lists, n_references)
         is_dense = isinstance(points, np.ndarray) and isinstance(self._points, np.ndarray)
         are_many = points.shape[0] >= _FEWEST_QUERIES and n_references >= _FEWEST_REFERENCES
-        if not (BEATS_BLAS and is_dense and are_many and size <= _MOST_FEATURES):
+        fits = dtype == self._points.dtype and 0 < size <= _MOST_FEATURES
+        if not (BEATS_BLAS and is_dense and are_many and fits):
             products = np.ascontiguousarray(self._products(points), dtype)
             sift(products, 0, *self._offer, lists, scratch)
             return
@@ -151,7 +152,7 @@ class _Tile:
     @cached_property
     def _by_feature(self) -> tuple[Array, Array, sparse.csr_array]:
         """The few features that most products are due to, dense for BLAS, and all the others."""
-        by_feature = self._points.T.tocsr()
+        by_feature = sparse.csr_array(self._points.T)
         counts = np.diff(by_feature.indptr)
         is_common = counts > _COMMON_SHARE * by_feature.shape[1]
         by_common = by_feature[is_common].toarray()
@@ -161,7 +162,7 @@ class _Tile:
 
     @cached_property
     def _panels(self) -> Array:
-        panels = empty_panels(len(self._points), self._points.shape[1], self._offer[0].dtype)
+        panels = empty_panels(len(self._points), self._points.shape[1], self._points.dtype)
         for panel, start in zip(panels, range(0, len(self._points), PANEL), strict=True):
             panel[:, : len(self._points) - start] = self._points[start : start + PANEL].T
         return panels

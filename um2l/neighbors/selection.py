@@ -122,7 +122,7 @@ def _offer(
         while index < n_runs and n_offered < 2 * count:
             run, index = np.int64(runs[index]), index + _ONE
             lanes = below(load(row, (run,), stop - run), spread(bound))
-            lanes &= (1 << min(stop - run, WIDTH)) - 1
+            lanes &= (1 << np.minimum(stop - run, WIDTH)) - 1
             while lanes:
                 j, lanes, slot = run + lowest_bit(lanes), lanes & (lanes - 1), n_offered
                 offered[slot], origins[slot] = row[np.uint64(j)], first + j

@@ -23,18 +23,23 @@ _TERMS_PER_THREAD = 2**18
 
 @dataclass(frozen=True)
 class Evidence:
-    """The `steps` of `pairs`, the links first. `settled` is odds that are already explained."""
+    """The `steps` of `pairs`, the links first. `settled` is odds that are already explained.
+
+    `variances` are the columns' among the items: pairs may have been chosen to agree in one.
+    """
 
     steps: Steps
     pairs: Array
     n_links: int
     weights: Array
     settled: Array
+    variances: Array
 
     def take(self, kept: Array, settled: Array) -> "Evidence":
         n_links = int(kept[: self.n_links].sum())
         steps = self.steps if kept.all() else self.steps.take(kept)
-        return Evidence(steps, self.pairs[kept], n_links, self.weights[kept], settled[kept])
+        by_pair = (self.pairs[kept], n_links, self.weights[kept], settled[kept])
+        return Evidence(steps, *by_pair, self.variances)
 
     @cached_property
     def link_share(self) -> float:
@@ -47,7 +52,7 @@ class Evidence:
 
     def total(self, odds: Array, reasons: Reasons) -> Array:
         """Each pair's odds, given what the reasons add to them, (K, p)."""
-        return odds.sum(axis=0) + self.settled + _odds_of(reasons.leak)
+        return odds.sum(axis=0) + self.settled + odds_of(reasons.leak)
 
     def surprises(self, added: Array, base: Array, miss: float) -> Array:
         """The negative log-likelihood of the odds `base`, (p,), plus each row of `added`."""
@@ -60,7 +65,7 @@ class Evidence:
 
     def surprise_of(self, reasons: Reasons) -> float:
         explained = self.steps.odds(reasons).sum(axis=0, keepdims=True)
-        rest = self.settled + _odds_of(reasons.leak)
+        rest = self.settled + odds_of(reasons.leak)
         return float(self.surprises(explained, rest, reasons.miss)[0])
 
     def with_best_levels(self, reasons: Reasons) -> Reasons:
@@ -68,7 +73,7 @@ class Evidence:
         explained = self.steps.odds(reasons).sum(axis=0, keepdims=True)
 
         def surprise(leak: float, miss: float) -> float:
-            return float(self.surprises(explained, self.settled + _odds_of(leak), miss)[0])
+            return float(self.surprises(explained, self.settled + odds_of(leak), miss)[0])
 
         leak = min(LEVELS, key=lambda level: surprise(level, reasons.miss))
         miss = min(LEVELS, key=lambda level: surprise(leak, level))
@@ -131,7 +136,7 @@ class Evidence:
         """The derivatives are by the parameters, and by the biases, the leak and the miss."""
         model, blocks = tuple(Quartets.of(reasons)), self.steps.blocks
         labels = (self.weights, self.settled, self.n_links)
-        levels = (_odds_of(reasons.leak), _chance_of(reasons.miss))
+        levels = (odds_of(reasons.leak), _chance_of(reasons.miss))
         by_quartets = np.zeros((len(blocks), *model[0].shape), np.float32)
         by_levels = np.zeros((len(blocks), len(reasons) + 2))
 
@@ -143,7 +148,7 @@ class Evidence:
         return value, by_parameters(by_quartets.sum(axis=0), reasons), by_levels.sum(axis=0)
 
 
-def _odds_of(level: float) -> np.float32:
+def odds_of(level: float) -> np.float32:
     return np.float32(np.exp(min(max(level, -kernels.LARGEST_EXPONENT), kernels.LARGEST_EXPONENT)))
 
 

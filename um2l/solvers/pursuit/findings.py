@@ -13,7 +13,7 @@ from um2l.model.metrics import Diagonal, Factored, Metrics
 from um2l.model.panels import QUARTET
 from um2l.model.threads import in_parallel
 from um2l.solvers.base import Budget, Solution
-from um2l.solvers.pursuit.evidence import Evidence
+from um2l.solvers.pursuit.evidence import Evidence, odds_of
 from um2l.solvers.pursuit.reasons import Reasons
 from um2l.solvers.pursuit.search import Pursuit
 from um2l.solvers.pursuit.steps import Steps
@@ -125,7 +125,7 @@ class Findings:
             spans(len(pairs), PAIRS_PER_BLOCK),
         )
         odds = np.concatenate(by_block, dtype=float)
-        stray = np.exp(max(reasons.leak, -50))
+        stray = odds_of(reasons.leak)
         trust = np.where(
             np.asarray(pairs.links), odds / (odds + stray), 1 / (1 + expit(reasons.miss) * odds)
         )
@@ -141,6 +141,7 @@ def _evidence(points: Array, pairs: Judgements, groups: Array) -> Evidence:
         int(np.asarray(pairs.links).sum()),
         weights.astype(np.float32),
         settled=np.zeros(len(pairs), np.float32),
+        variances=np.bincount(groups, points.var(axis=0)),
     )
 
 

@@ -8,7 +8,7 @@ from scipy.special import chdtri, logsumexp
 from um2l.model.arrays import Array
 from um2l.model.threads import in_parallel
 from um2l.solvers.base import Budget
-from um2l.solvers.pursuit.evidence import LEVELS, Evidence
+from um2l.solvers.pursuit.evidence import LEVELS, Evidence, odds_of
 from um2l.solvers.pursuit.kernels import LARGEST_EXPONENT
 from um2l.solvers.pursuit.reasons import Reasons
 
@@ -66,10 +66,10 @@ class Simplifier:
         # Row k of `others` leaves out reason k, and its last row none.
         others = 1 - np.eye(len(reasons) + 1, len(reasons), dtype=np.float32)
         rest = others @ evidence.steps.odds(reasons)
-        leaks = np.exp(np.append(LEVELS, max(reasons.leak, -20)), dtype=np.float32)
+        leaks = [odds_of(level) for level in (*LEVELS, reasons.leak)]
         by_leak = in_parallel(
             lambda leak: evidence.surprises(rest, evidence.settled + leak, reasons.miss),
-            list(leaks),
+            leaks,
         )
         surprises = np.min(by_leak, axis=0)
         return surprises[:-1] - surprises[-1]
@@ -115,7 +115,7 @@ class Simplifier:
         if not len(reasons) or not len(unused):
             return reasons
         prior = np.log(used.sum() / (self.n_candidates - used.sum()) / len(reasons))
-        variances = steps.variances + 1e-30
+        variances = evidence.variances + 1e-30
         gaps = np.array([steps.column(column) for column in unused]) ** 2
         odds, now = steps.odds(reasons), evidence.surprise_of(reasons)
         support, guesses = np.empty((2, len(reasons), len(unused)))

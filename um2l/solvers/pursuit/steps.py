@@ -27,6 +27,7 @@ class Quartets(NamedTuple):
 
     @classmethod
     def of(cls, reasons: Reasons) -> "Quartets":
+        assert reasons.rank in (0, QUARTET)
         count, size = len(reasons), reasons.parameters.shape[2]
         parameters = reasons.parameters * (reasons.parameters**2 > _NEGLIGIBLE_WEIGHT)
         rows = np.zeros((-(-count // QUARTET) * QUARTET + count * reasons.rank, size), np.float32)
@@ -61,7 +62,7 @@ class Steps:
 
     @classmethod
     def between(cls, points: Array, pairs: Array, sources: Array) -> "Steps":
-        """`sources` counts up from zero, and names the column of each feature of `points`."""
+        """`sources` names the column of each feature: sorted, from zero, with no gap."""
         sizes = np.bincount(sources)
         edges = np.append(0, sizes.cumsum()).astype(np.uint32)
         points = np.ascontiguousarray(points, np.float32)
@@ -86,10 +87,6 @@ class Steps:
             slice(panels.start * PANEL, min(panels.stop * PANEL, self.n_pairs))
             for panels in spans(len(self.panels), _PANELS_PER_BLOCK)
         ]
-
-    @cached_property
-    def variances(self) -> Array:
-        return np.einsum("tcs,tcs->c", self.panels, self.panels).astype(float) / (2 * self.n_pairs)
 
     def column(self, column: int | np.integer) -> Array:
         return self.panels[:, column].ravel()[: self.n_pairs]
