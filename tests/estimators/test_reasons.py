@@ -72,6 +72,16 @@ def test_school_or_employer_are_two_named_reasons(colleagues, flaw):
         assert not model.predict(pairs).any()
 
 
+def test_blanks_seldom_blend_two_reasons(colleagues):
+    people, pairs, school, employer = colleagues
+    named = 0
+    for seed in range(8):
+        seen = people.mask(np.random.default_rng(seed).random(people.shape) < 0.15)
+        model = UM2LPairs(seen, random_state=seed).fit(pairs, school | employer)
+        named += sorted(np.nonzero(model.column_weights_)[1]) == [0, 1] and model.n_metrics_ == 2
+    assert named >= 7
+
+
 def test_a_column_that_is_left_out_is_named(colleagues):
     people, pairs, school, _ = colleagues
     named = people.assign(name=[f"n{i}" for i in range(300)])

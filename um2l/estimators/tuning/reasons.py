@@ -22,6 +22,7 @@ from um2l.solvers.pursuit.findings import LOW_RANK, Findings
 
 # Gains in AUC or triplet accuracy: too small to look for, and worth giving up sparse reasons for.
 _NEGLIGIBLE, _WORTH_DENSE_METRICS = 0.003, 0.01
+_COLUMNS_OF_PLAIN_REASONS, _ERROR_OF_PLAIN_REASONS = 2, 0.15
 # Alpha times the root of the number of rows, which is how a useless feature's gradient falls.
 _FIRST_ALPHA, _CONFINED_ALPHA = 0.2, 0.01
 
@@ -139,7 +140,10 @@ class _Trials:
         if self._errs_below(confined, _WORTH_DENSE_METRICS):
             return confined
         free = self._tuned(free._replace(n_metrics=confined.n_metrics))
-        if self._beats(free, confined, 2.0, _WORTH_DENSE_METRICS):
+        # The free plan is the best of several, and often two standard errors ahead by luck.
+        is_plain = self.rows.findings.most_columns <= _COLUMNS_OF_PLAIN_REASONS
+        errors = 3.0 if is_plain and self._errs_below(confined, _ERROR_OF_PLAIN_REASONS) else 2.0
+        if self._beats(free, confined, errors, _WORTH_DENSE_METRICS):
             return self._fewest_metrics(free)
         return confined
 

@@ -82,6 +82,11 @@ class Findings:
         return replace(self.reasons, parameters=self.reasons.parameters[..., self.groups])
 
     @property
+    def most_columns(self) -> int:
+        """In any one reason."""
+        return int(np.count_nonzero(self.reasons.weights, axis=1).max())
+
+    @property
     def squeeze(self) -> float:
         """How much larger outliers make the weights, and so the penalty, than they would be."""
         weights = self.by_feature.weights

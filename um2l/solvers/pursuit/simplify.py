@@ -18,6 +18,8 @@ _MOST_COLUMNS = 48
 _GENTLE = 0.03
 _SIMILAR = 0.3
 _FEWEST_MATCHES = 5
+# A share of the score. Among noisy items two matches are surer than one, which a blend can say.
+_WORTH_NAMING = 0.03
 
 
 @dataclass(frozen=True)
@@ -148,7 +150,8 @@ class Simplifier:
         while k < len(reasons) and not self.budget.out_of_time:
             used, level = reasons.weights[k] > 0, reasons.biases[k]
             for column, odds in self._sufficient_columns(reasons, k):
-                allowed = self.score(reasons) + 2 * self.prices(reasons).min()
+                score = self.score(reasons)
+                allowed = score + max(2 * self.prices(reasons).min(), _WORTH_NAMING * score)
                 own = np.arange(len(used)) == column
                 parts = reasons.select([k, k]).masked(np.array([own, used & ~own]))
                 parts = replace(
