@@ -297,7 +297,11 @@ circles:
       label: UM2L on profiles
       estimator: um2l.estimators.pairs.UM2LPairs
       follows_protocol: true
-      options: {rank: diagonal, alpha: 1e-3, max_iter: 60, solver_options: {search: false}}
+      options:
+        rank: diagonal
+        alpha: 1e-3
+        max_iter: 60
+        solver_options: {search: false, temperatures: [2, 0.5, 0.1]}
     um2l:
       label: UM2L
       estimator: um2l.experiments.circles.friend_metrics.FriendMetrics

@@ -38,7 +38,7 @@ class FriendMetrics:
             penalty="identity",
             alpha=strength / len(items),
             standardize=False,
-            solver_options={"search": False},
+            solver_options={"search": False, "temperatures": (2.0, 0.5, 0.1)},
             max_iter=max_iter,
             tol=1e-4,
             n_jobs=n_jobs,
