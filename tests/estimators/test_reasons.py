@@ -9,6 +9,7 @@ from um2l import UM2LPairs, UM2LTriplets
 from um2l.datasets import make_linked_items
 from um2l.scores.links import reason_share
 from um2l.scores.sets import set_ber
+from um2l.solvers.annealed import Annealed
 
 
 @pytest.mark.parametrize("n_reasons, n_features", [(1, 30), (3, 200), (8, 100)])
@@ -115,3 +116,13 @@ def test_surplus_metrics_do_no_harm():
     model = UM2LPairs(data.items, n_metrics=4, random_state=0).fit(pairs, y)
     assert model.n_metrics_ == 4
     assert model.score(unseen, unseen_y) > 0.98
+
+
+def test_a_blind_start_anneals_at_the_given_temperatures(monkeypatch):
+    solve, used = Annealed.solve, set()
+    monkeypatch.setattr(Annealed, "solve", lambda *given: used.add(given[0]) or solve(*given))
+    data = make_linked_items(100, 2, random_state=0)
+    options = {"search": False, "temperatures": (5.0, 0.1)}
+    model = UM2LPairs(data.items, n_metrics=2, alpha=0.003, solver_options=options, random_state=0)
+    model.fit(*data.sample_pairs(600, random_state=0))
+    assert used == {Annealed(**options)}

@@ -110,7 +110,8 @@ class JudgedRows:
                 known = starts.revived(found.start(None).metrics)
                 weights = Diagonal(np.vstack([known.parameters, weights.parameters[len(found) :]]))
             start = starts.with_threshold(objective, weights)
-            annealed = Annealed().solve(objective, start, trial_budget(settings), settings.rng)
+            solver = settings.solver if isinstance(settings.solver, Annealed) else Annealed()
+            annealed = solver.solve(objective, start, trial_budget(settings), settings.rng)
             if not has_collapsed(annealed.metrics):
                 weights = starts.revived(annealed.metrics)
         if plan.diagonal:
