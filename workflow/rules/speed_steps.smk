@@ -20,7 +20,7 @@ PROBES = {
     "overhead": ("startup.overhead", {"targets": SPEED["overhead_of"]}),
 }
 # These measure elapsed time, so nothing may run beside them.
-ALONE = {"anchors", "threads", "compiling", "commands", "overhead"}
+ALONE = {"threads", "compiling", "commands", "overhead"}
 
 
 def speed_step(module, uses=(), **settings):

@@ -22,7 +22,7 @@ from um2l.solvers.base import Budget, Solution
 from um2l.solvers.registry import make_solver
 
 _ROWS, _FEATURES, _METRICS, _ALPHA = 3500, 50, 5, 3e-3
-_RACES = 3
+_RACES = 15  # the ratio varies fourfold from one problem to the next
 _PAIRS = 100_000
 
 

@@ -5,12 +5,14 @@ import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import psutil
 
 from um2l.estimators.tuning.classes import MOST_ANCHORS
-from um2l.experiments.speed.timing import Measures
-from um2l.experiments.speed.workloads import WORKLOADS, Workload
+from um2l.experiments.methods import cpu_seconds
+from um2l.experiments.speed.timing import Measures, in_turns
+from um2l.experiments.speed.workloads import WORKLOADS
 
 _WARM_UP_ITEMS = 300
 _BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
@@ -32,9 +34,10 @@ def threads(items: int, seed: int) -> Measures:
     """Elapsed seconds, so the machine must be idle."""
     found: Measures = {}
     for name in ("labels", "pairs"):
-        _warm_up(name, seed)
         workload = WORKLOADS[name](items, seed)
-        found[name] = {"items": items, "one": _elapsed(workload, 1), "two": _elapsed(workload, 2)}
+        fits = [partial(workload.fit_on, n_jobs) for n_jobs in (1, 2)]
+        one, two = in_turns(*fits, repeats=3, clock=time.perf_counter)
+        found[name] = {"items": items, "one": one, "two": two}
     return found
 
 
@@ -45,7 +48,7 @@ def anchors(items: int, alpha: float, seed: int) -> Measures:
     workload.model.set_params(n_metrics=1, alpha=alpha)
     for name, count in {"sample": min(items, MOST_ANCHORS), "all": items}.items():
         workload.model._most_anchors = count
-        seconds = _elapsed(workload, 1)
+        seconds = cpu_seconds(workload.fit_on, 1)
         found[name] = {"anchors": count, "seconds": seconds, "quality": workload.quality()}
     return found
 
@@ -54,10 +57,7 @@ def _cost(name: str, items: int, seed: int) -> dict[str, float]:
     _warm_up(name, seed)
     idle = psutil.Process().memory_info().rss
     workload = WORKLOADS[name](items, seed)
-    workload.model.set_params(n_jobs=1)
-    start = time.process_time()
-    workload.fit()
-    seconds = time.process_time() - start
+    seconds = cpu_seconds(workload.fit_on, 1)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * _BYTES_PER_UNIT
     return {
         "items": items,
@@ -68,15 +68,6 @@ def _cost(name: str, items: int, seed: int) -> dict[str, float]:
     }
 
 
-def _elapsed(workload: Workload, n_jobs: int) -> float:
-    workload.model.set_params(n_jobs=n_jobs)
-    start = time.perf_counter()
-    workload.fit()
-    return time.perf_counter() - start
-
-
 def _warm_up(name: str, seed: int) -> None:
     """Load the compiled code."""
-    workload = WORKLOADS[name](_WARM_UP_ITEMS, seed)
-    workload.model.set_params(n_jobs=1)
-    workload.fit()
+    WORKLOADS[name](_WARM_UP_ITEMS, seed).fit_on(1)

@@ -14,13 +14,15 @@ from um2l.files.atomic import atomic_path
 Measures: TypeAlias = dict[str, dict[str, float]]
 
 
-def in_turns(*calls: Callable[[], object], repeats: int = 5) -> list[float]:
-    """Each call's median processor seconds, after one to warm up. Turns even out the load."""
+def in_turns(
+    *calls: Callable[[], object], repeats: int = 5, clock: Callable[[], float] = time.process_time
+) -> list[float]:
+    """Each call's median seconds, after one to warm up. Turns even out the load."""
     seconds = np.empty((1 + repeats, len(calls)))
     for turn, which in np.ndindex(seconds.shape):
-        start = time.process_time()
+        start = clock()
         calls[which]()
-        seconds[turn, which] = time.process_time() - start
+        seconds[turn, which] = clock() - start
     return [float(median) for median in np.median(seconds[1:], axis=0)]
 
 

@@ -27,8 +27,8 @@ class Workload(NamedTuple):
     given: tuple[Any, ...]
     quality: Callable[[], float]
 
-    def fit(self) -> None:
-        self.model.fit(*self.given)
+    def fit_on(self, n_jobs: int) -> None:
+        self.model.set_params(n_jobs=n_jobs).fit(*self.given)
 
 
 def labels(n_items: int, seed: int) -> Workload:
