@@ -185,7 +185,8 @@ def test_scml_solves_its_linear_programme_with_few_bases(data):
     best = linprog(costs, sparse.hstack([margins, -sparse.eye(count)]), -np.ones(count))
     ours = np.mean((1 + margins @ model.weights_).clip(0)) + 0.01 * model.weights_.sum()
     assert ours == pytest.approx(best.fun, rel=2e-3)
-    assert 0 < np.count_nonzero(model.weights_) < 12
+    # The optimum is not unique, but no optimum uses a basis whose reduced cost is positive.
+    assert not model.weights_[best.lower.marginals[:12] > 1e-4].any()
     composed = model.weights_ @ outer(model.bases_)
     np.testing.assert_allclose(entries(model.components_), composed, atol=1e-6)
 
