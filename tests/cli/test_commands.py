@@ -1,3 +1,4 @@
+import gc
 import shlex
 import subprocess
 import sys
@@ -18,12 +19,30 @@ def python(*arguments, **options):
     return subprocess.run([sys.executable, *arguments], capture_output=True, text=True, **options)
 
 
+def output_and_imports(words):
+    run = python("-X", "importtime", "-m", "um2l", *words.split(), check=True)
+    return run.stdout, {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+
+
 def test_help_imports_no_heavy_library():
-    run = python("-X", "importtime", "-m", "um2l", "--help", check=True)
-    assert all(command in run.stdout for command in COMMANDS)
-    imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+    output, imported = output_and_imports("--help")
+    assert all(command in output for command in COMMANDS)
     assert "argparse" in imported
     assert not imported & {"numpy", "pandas", "sklearn", "h5py", "matplotlib", "snakemake"}
+
+
+def test_the_report_needs_no_matplotlib(fit, features, pairs):
+    fit(features, pairs)
+    _, imported = output_and_imports("report model.h5 -o report.html")
+    assert "jinja2" in imported
+    assert "matplotlib" not in imported
+
+
+def test_garbage_is_still_collected_while_a_command_works(um2l, monkeypatch):
+    collecting = []
+    monkeypatch.setattr(packaged, "examples", lambda _: collecting.append(gc.isenabled()))
+    um2l("examples")
+    assert collecting == [True]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -1,11 +1,13 @@
 """The `um2l` command. Each subcommand imports what it needs only when it runs."""
 
+import gc
 import io
 import os
 import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from um2l.cli.arguments import parse
 from um2l.cli.messages import tell
@@ -20,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: tell(f"warning: {message}")
-            status = getattr(import_module(f"um2l.cli.{module}"), function)(arguments)
+            status = getattr(_load(module), function)(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -34,6 +36,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         tell(f"error: {_cause(error)}")
         return 1
     return status or 0
+
+
+def _load(module: str) -> ModuleType:
+    """Looking for garbage in the libraries, as they load and at exit, takes a third of a query."""
+    gc.disable()
+    try:
+        return import_module(f"um2l.cli.{module}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _cause(error: Exception) -> str:

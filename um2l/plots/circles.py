@@ -12,7 +12,8 @@ from scipy.sparse.csgraph import shortest_path
 from sklearn.manifold import TSNE
 
 from um2l.discovery.links import adjacency
-from um2l.plots.style import GREY, color, styled
+from um2l.plots.colors import GREY, color
+from um2l.plots.style import styled
 
 _PAIRS_PER_ROW = 3
 _KINDS = {

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from um2l.model.arrays import Array
-from um2l.plots.style import color, styled
+from um2l.plots.colors import color
+from um2l.plots.style import styled
 
 _STYLES = ("-", "--", "-.", ":")
 _ROUNDING_ERROR = 1e-14

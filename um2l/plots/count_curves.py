@@ -7,7 +7,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from um2l.plots.style import GREY, MARKERS, color, styled
+from um2l.plots.colors import GREY, color
+from um2l.plots.style import MARKERS, styled
 
 _COLUMNS = 2
 _TITLE_WIDTH = 36

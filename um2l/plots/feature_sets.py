@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from um2l.plots.style import PALETTE, styled
+from um2l.plots.colors import PALETTE
+from um2l.plots.style import styled
 
 # Indexed by found + 2 * true. They differ in lightness too, for print without colour.
 _OUTCOMES = {

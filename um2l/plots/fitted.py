@@ -10,6 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from um2l.plots.colors import GREY, PALETTE, color
 from um2l.plots.fitted_data import (
     column_shares,
     held_out_rows,
@@ -17,7 +18,7 @@ from um2l.plots.fitted_data import (
     item_map,
     sample_links,
 )
-from um2l.plots.style import GREY, MARKERS, PALETTE, color, styled
+from um2l.plots.style import MARKERS, styled
 
 
 @styled()

@@ -8,7 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from um2l.plots.style import color, styled
+from um2l.plots.colors import color
+from um2l.plots.style import styled
 
 _COLUMNS = 4
 _GAP = 0.7

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.figure import Figure
 
-from um2l.plots.style import color, styled
+from um2l.plots.colors import color
+from um2l.plots.style import styled
 
 _COLUMNS, _WIDTH = 5, 7.2
 

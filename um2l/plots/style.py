@@ -11,11 +11,9 @@ from cycler import cycler
 from matplotlib.figure import Figure
 
 from um2l.files.atomic import atomic_path
+from um2l.plots.colors import PALETTE
 
-# Okabe and Ito's colours, which stay distinct under colour blindness; the palest comes last.
-PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
-GREY = "#8A9099"
 COLORMAP = "cividis"
 
 _SETTINGS: dict[Any, Any] = {
@@ -32,11 +30,6 @@ _SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,  # a user's "$x$" is a name, not a formula
 }
 _UNDATED: dict[str, Any] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
-
-
-def color(index: int) -> str:
-    """The colour of the series or reason with this 0-based index."""
-    return PALETTE[index % len(PALETTE)]
 
 
 @contextmanager

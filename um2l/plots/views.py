@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from um2l.plots.style import GREY, MARKERS, color, styled
+from um2l.plots.colors import GREY, color
+from um2l.plots.style import MARKERS, styled
 
 _SHAPES = (MARKERS[0], "x")
 

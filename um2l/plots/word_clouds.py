@@ -6,7 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from wordcloud import WordCloud
 
-from um2l.plots.style import color, styled
+from um2l.plots.colors import color
+from um2l.plots.style import styled
 
 Topic = Mapping[str, float]
 

@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from um2l import __version__
 from um2l.files.atomic import atomic_path
+from um2l.plots.colors import color
 from um2l.plots.fitted_data import (
     ItemMap,
     item_classes,
@@ -20,7 +21,6 @@ from um2l.plots.fitted_data import (
     item_values,
     sample_links,
 )
-from um2l.plots.style import color
 from um2l.report.findings import Findings, Reason, findings_of, listed
 
 _MAP_SIZE = np.array([400, 360])

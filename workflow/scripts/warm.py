@@ -6,6 +6,7 @@ private folder, and ends with the process that started it.
 """
 
 import fcntl
+import gc
 import importlib
 import json
 import os
@@ -76,6 +77,7 @@ def _load_libraries() -> None:
     for library in _LIBRARIES:
         importlib.import_module(library)
     importlib.import_module("numba").njit(lambda: 0)()  # most of Numba loads on first use
+    gc.freeze()  # or a job that collects garbage would go through, and so copy, all of this
 
 
 def _end_when_closed(connection: socket.socket) -> None:

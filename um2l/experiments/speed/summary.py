@@ -16,7 +16,8 @@ from threadpoolctl import threadpool_info
 from um2l.experiments.speed.targets import OURS, PEERS, Measured, verdicts
 from um2l.experiments.table import markdown_text
 from um2l.files.atomic import atomic_path
-from um2l.plots.style import MARKERS, color, save_figure, styled
+from um2l.plots.colors import color
+from um2l.plots.style import MARKERS, save_figure, styled
 
 
 def run(
