@@ -105,6 +105,24 @@ def test_an_impossible_date_is_named_and_not_rescued(stray):
         typed(["13/01/2024", "14/01/2024", "15/01/2024", stray])
 
 
+@pytest.mark.parametrize(
+    "form", ["{:%m/%d/%y}", "{:%d.%m.%y %H:%M:%S.25}", "{:%d-%b-%y}", "{:%a, %B %d, %y %H:%M -00}"]
+)
+def test_a_year_of_two_digits_is_read_alike_in_any_year_or_refused(form):
+    years = [1970, 1976, 1999, 2000, 2009, 2039]
+    cells = [form.format(pd.Timestamp(year, 6, 25, 10, 45)) for year in years]
+    assert typed([*cells, "1965-01-31"]).dt.year.tolist() == [*years, 1965]
+    for year in (1940, 1969):
+        with pytest.raises(ValueError, match=r"at row 6.*four digits"):
+            typed([*cells, form.format(pd.Timestamp(year, 6, 25))])
+
+
+def test_a_whole_number_among_percentages_is_not_taken_a_hundredfold():
+    with pytest.raises(ValueError, match="'15' at row 1, among percentages"):
+        typed(["12%", "15", "7%"])
+    assert typed(["150%", "0", "7%"]).tolist() == [1.5, 0, 0.07]
+
+
 def test_a_value_has_one_spelling_whatever_its_dtype():
     assert as_text(pd.Series([7.0, None, 0.5])).tolist() == ["7", "", "0.5"]
     assert as_text(pd.Series([7, " 007 ", pd.Timestamp(2024, 1, 2)])).tolist() == [

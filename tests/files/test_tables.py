@@ -106,6 +106,10 @@ def test_a_workbook_with_several_sheets_needs_one_named(tmp_path):
     assert read_table(f"{book}#links").cells.to_dict() == {"b": {4: 2}, "c": {4: 3}}
 
 
+def test_a_hash_names_a_sheet_only_after_a_workbook(read):
+    assert read(CLEAN, "goods#2.csv").to_dict("list") == CELLS
+
+
 def test_a_sheet_of_remarks_is_passed_over(tmp_path):
     with pd.ExcelWriter(tmp_path / "book.xlsx") as writer:
         pd.DataFrame({"Read me": ["Made in March"]}).to_excel(writer, sheet_name="a", index=False)

@@ -1,4 +1,4 @@
-"""Dates as people write them, with no guess at the order of day and month."""
+"""Dates as people write them, with no guess at the order of day and month, or at the century."""
 
 import pandas as pd
 
@@ -44,7 +44,7 @@ def parse_dates(cells: pd.Series, day_first: bool | None, table_order: bool | No
             "dates like 2024-01-31, or name the order (--dates)."
         )
     # Reordered here, because the parser would swap day and month to rescue an impossible date.
-    ordered = cells.str.replace(
+    ordered = _with_centuries(cells).str.replace(
         "^([0-9]{1,2})[-/.]([0-9]{1,2})[-/.]", r"\2/\1/" if day_first else r"\1/\2/", regex=True
     )
     possible = looks_like_date(cells) & ~ordered.str.match("(1[3-9]|[2-9][0-9])/")
@@ -56,3 +56,22 @@ def parse_dates(cells: pd.Series, day_first: bool | None, table_order: bool | No
             "declare the column a category."
         )
     return dates.dt.tz_localize(None)
+
+
+def _with_centuries(cells: pd.Series) -> pd.Series:
+    """The parser would take the century nearest to today, and so a birth in 65 for one in 2065."""
+
+    def ending_in(decades: str) -> str:
+        return rf"^([^:]*[-/., ])([{decades}][0-9]{_CLOCK})$"
+
+    is_short = cells.str.match(ending_in("0-9")) & ~cells.str.match("[0-9]{4}")
+    if not is_short.any():
+        return cells
+    doubtful = is_short & looks_like_date(cells) & cells.str.match(ending_in("4-6"))
+    if doubtful.any():
+        raise ValueError(
+            f"{name_cell(cells, doubtful)}, which may lie in the 1900s or the 2000s: write years "
+            "with four digits."
+        )
+    in_full = cells.str.replace(ending_in("0-3"), r"\g<1>20\2", regex=True)
+    return cells.mask(is_short, in_full.str.replace(ending_in("7-9"), r"\g<1>19\2", regex=True))

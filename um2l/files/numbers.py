@@ -69,7 +69,16 @@ class Numbers:
         plain = self.digits.str.replace(_THOUSANDS[mark], "", regex=True)
         plain = plain.str.replace(",", ".", regex=False).str.removeprefix("+")
         values = plain.where(self.filled).astype("float64[pyarrow]").astype("float64")
-        return values.mask(self.percent, values / 100) if self.percent.any() else values
+        return self._as_fractions(values) if self.percent.any() else values
+
+    def _as_fractions(self, values: pd.Series) -> pd.Series:
+        doubtful = ~self.percent & (values.abs() >= 1)
+        if doubtful.any():
+            raise ValueError(
+                f"{name_cell(self.cells, doubtful)}, among percentages: give every cell of the "
+                "column a percent sign, or none."
+            )
+        return values.mask(self.percent, values / 100)
 
 
 def stack_numbers(columns: dict[int, pd.Series]) -> dict[tuple[int, ...], Numbers]:

@@ -53,7 +53,8 @@ def naming(path: str | os.PathLike[str]) -> Iterator[None]:
 
 def split_sheet(source: str | os.PathLike[str]) -> tuple[Path, str | None]:
     """The file and the sheet that `book.xlsx#sheet` names."""
-    named = re.fullmatch(f"(?i)(.*?(?:{'|'.join(_WORKBOOKS)}))#(.+)", str(source))
+    suffixes = "|".join(map(re.escape, _WORKBOOKS))
+    named = re.fullmatch(f"(?i)(.*?(?:{suffixes}))#(.+)", str(source))
     return (Path(named[1]), named[2]) if named else (Path(source), None)
 
 
