@@ -22,7 +22,7 @@ from um2l.solvers.base import Budget, Solution
 from um2l.solvers.registry import make_solver
 
 _ROWS, _FEATURES, _METRICS, _ALPHA = 3500, 50, 5, 3e-3
-_RACES = 15  # the ratio varies fourfold from one problem to the next
+_RACES = 50  # the ratio varies fourfold from one problem to the next
 _PAIRS = 100_000
 
 
@@ -54,7 +54,8 @@ def solvers(seed: int) -> Measures:
     for race in range(seed, seed + _RACES):
         linked = make_linked_items(400, 4, n_features=40, random_state=race)
         pairs, y = linked.sample_pairs(6000, random_state=race)
-        given = {"features": _standardised(linked.items), "pairs": pairs, "links": y > 0}
+        features = _standardised(linked.items).astype(np.float32)  # as the estimators fit
+        given = {"features": features, "pairs": pairs, "links": y > 0}
         setting = problem(given, Parts(alpha=_ALPHA), 4, np.random.default_rng(race))
         ours, theirs = (
             timed(make_solver(name, {}), *setting, Budget(1000, 1e-5), race)
