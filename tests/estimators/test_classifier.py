@@ -24,6 +24,51 @@ def test_estimator_checks(estimator, check):
     check(estimator)
 
 
+def categories(rng, count, levels, n_numbers):
+    columns = {f"c{at}": rng.choice(list("abc")[:size], count) for at, size in enumerate(levels)}
+    return pd.DataFrame(columns | {f"x{at}": rng.normal(size=count) for at in range(n_numbers)})
+
+
+@pytest.mark.parametrize("seed", range(100, 103))
+@pytest.mark.parametrize(
+    ("levels", "n_numbers", "deciding", "noise"),
+    [
+        ((3, 2), 0, ["c0"], 0.1),
+        ((3, 2), 0, ["c0"], 0.35),
+        ((3, 2), 3, ["c0"], 0.1),
+        ((2, 2), 0, ["c0", "c1"], 0.0),
+        ((3, 3, 3, 3), 0, ["c0"], 0.03),
+        ((3, 3, 3, 3), 0, ["c0", "c1"], 0.25),
+    ],
+)
+def test_the_categories_that_decide_a_noisy_class_are_kept(
+    levels, n_numbers, deciding, noise, seed
+):
+    rng = np.random.default_rng(seed)
+    X, new = (categories(rng, count, levels, n_numbers) for count in (3000, 500))
+    y, truth = ((rows[deciding] == "a").sum(axis=1) == 1 for rows in (X, new))
+    model = UM2LClassifier(random_state=seed).fit(X, y ^ (rng.random(len(y)) < noise))
+    assert model.score(new, truth) > 0.97
+    if not n_numbers:
+        assert set(model.column_weights_.sum().nlargest(len(deciding)).index) == set(deciding)
+
+
+def test_equal_items_vote_in_their_true_proportions():
+    X = np.repeat([[0.0], [1.0]], 1000, axis=0)
+    y = np.concatenate([np.arange(1000) < 450, np.arange(1000) < 550])
+    model = UM2LClassifier(random_state=0).fit(X, y)
+    np.testing.assert_allclose(model.predict_proba([[0], [1]])[:, 1], [0.45, 0.55], atol=1 / 48)
+
+
+def test_a_blank_is_not_taken_for_the_mean_of_its_column():
+    X = np.random.default_rng(100).random((600, 3))
+    model = UM2LClassifier(random_state=0).fit(X, X[:, 0] + X[:, 1] > 1.2)
+    asked = np.array([[np.nan] * 3, [np.nan, 0.85, 0.5], [0.5, np.nan, 0.5], [0.1, 0.1, 0.5]])
+    high = model.predict_proba(asked)[:, 1]
+    np.testing.assert_allclose(high, [0.32, 0.65, 0.3, 0], atol=0.15)
+    np.testing.assert_allclose(high, [model.predict_proba([row])[0, 1] for row in asked])
+
+
 def test_works_in_pipelines_and_searches(blobs):
     steps = make_pipeline(StandardScaler(), UM2LClassifier(n_metrics=1, random_state=0))
     search = GridSearchCV(steps, {"um2lclassifier__alpha": [0.001, 0.1]}, cv=3).fit(*blobs)

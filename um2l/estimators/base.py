@@ -56,9 +56,21 @@ class Fitted:
         return self.geometry.views(self.kept_items().encoded)
 
     @cached_property
-    def voter_views(self) -> list[View]:
+    def _voter_views(self) -> list[View]:
+        return self.geometry.views(self._voter_rows())
+
+    def voter_views_without(self, columns: Array) -> list[View]:
+        """Blank in `columns`, like the query. Else the items at their mean would pass for near."""
+        if not len(columns):
+            return self._voter_views
+        encoded = dense(self._voter_rows())
+        encoded[:, columns] = np.nan
+        return self.geometry.views(encoded)
+
+    def _voter_rows(self) -> Features:
         encoded = self.kept_items().encoded
-        return self.geometry.views(encoded if self.voters is None else encoded[self.voters.rows])
+        assert self.voters is not None
+        return encoded[self.voters.rows]
 
     def kept_items(self) -> Items:
         if self.items is None:

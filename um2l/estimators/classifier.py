@@ -13,21 +13,20 @@ from um2l.estimators.items import as_labels
 from um2l.estimators.parameters import documented
 from um2l.estimators.queries import MultiMetric
 from um2l.estimators.tuning.classes import AUTOMATIC_RANK, MOST_ANCHORS, LabelledRows, Recipe
+from um2l.estimators.tuning.lapses import Trial, final_fit
 from um2l.estimators.tuning.recipes import Vote, choose_recipe, target_counts
 from um2l.estimators.tuning.restarts import solve
 from um2l.model.arrays import Array, Features, spans
-from um2l.model.metrics import Metrics
 from um2l.model.objective import Objective
 from um2l.model.threads import use_threads
-from um2l.neighbors.search import nearest, views_of
+from um2l.neighbors.search import View, nearest
 from um2l.neighbors.voters import Voters
-from um2l.neighbors.votes import BANDWIDTHS, pooled_vote, soft_vote, soft_vote_scores
+from um2l.neighbors.votes import pooled_vote, soft_vote
 from um2l.solvers.base import Solution
 
 _NEIGHBORS = {"soft": 48, "pooled": 3}
 _TARGETS = {"triplets": 3, "pairs": 10}
 _FIRST_STRENGTH = 10**-1.5
-_ROWS_FOR_BANDWIDTH = 400
 _QUERIES_PER_BATCH = 16_384
 
 
@@ -161,11 +160,10 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
             )
             start = self._warm_solution(training, settings)
             objective, solution, recipe, bandwidth = self._learn(rows, start, vote)
-            if bandwidth is None and not pooled:
-                metrics = settings.parts.similarity.surviving(solution.metrics)
-                bandwidth = _leave_one_out_bandwidth(features, known, metrics, vote)
+            used = np.flatnonzero(solution.metrics.diagonals.any(axis=0))
+            voters = voters.interleaved(training.features[:, used], labels)
             self._keep(X, training, objective, solution, recipe.alpha, labels=labels, voters=voters)
-        self.classes_, self.bandwidth_ = classes, bandwidth
+        self.classes_, self.bandwidth_ = classes, None if pooled else bandwidth
         self.n_neighbors_, self.n_targets_ = vote.n_neighbors, recipe.n_targets
         warn_if_cut_short(solution, settings)
         return self
@@ -173,25 +171,27 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
     def predict_proba(self, X: Any) -> Array:
         """Each class's share of the vote, of shape (n, n_classes)."""
         encoded, fitted = self._read(X).encoded, self._fit
+        votes = np.empty((encoded.shape[0], len(self.classes_)))
         with use_threads(self.n_jobs):
-            references, voters, n_classes = fitted.voter_views, fitted.voters, len(self.classes_)
-            assert fitted.labels is not None and voters is not None
-            labels, votes = fitted.labels[voters.rows], []
-            for rows in spans(encoded.shape[0], _QUERIES_PER_BATCH):
-                queries = fitted.geometry.views(encoded[rows])
-                found = nearest(queries, references, self.n_neighbors_, repeats=not self.bandwidth_)
-                if self.bandwidth_ is None:
-                    votes.append(pooled_vote(found, labels, n_classes))
-                else:
-                    votes.append(
-                        soft_vote(found, labels, n_classes, self.bandwidth_, voters.counts)
-                    )
-        return np.vstack(votes)
+            for rows, columns in fitted.geometry.by_telling_blanks(encoded):
+                references = fitted.voter_views_without(columns)
+                for batch in spans(len(rows), _QUERIES_PER_BATCH):
+                    votes[rows[batch]] = self._vote(encoded[rows[batch]], references)
+        return votes
 
     def predict(self, X: Any) -> Array:
         """The class with the largest share of the vote."""
         winners = self.predict_proba(X).argmax(axis=1)
         return self.classes_[winners]
+
+    def _vote(self, encoded: Features, references: list[View]) -> Array:
+        fitted, voters, n_classes = self._fit, self._fit.voters, len(self.classes_)
+        assert fitted.labels is not None and voters is not None
+        queries, labels = fitted.geometry.views(encoded), fitted.labels[voters.rows]
+        found = nearest(queries, references, self.n_neighbors_, repeats=not self.bandwidth_)
+        if self.bandwidth_ is None:
+            return pooled_vote(found, labels, n_classes)
+        return soft_vote(found, labels, n_classes, self.bandwidth_, voters.counts)
 
     def _learn(
         self, rows: LabelledRows, start: Solution | None, vote: Vote
@@ -206,16 +206,19 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
             n_targets = self.n_targets_ if automatic else n_targets
             recipe = Recipe(alpha * self.n_metrics_, n_targets, self.n_metrics_, diagonal=False)
             objective = rows.objective(start.metrics, n_targets, alpha)
-            return objective, solve(objective, start, settings, warm=True), recipe, None
+            solution = solve(objective, start, settings, warm=True)
+            return objective, solution, recipe, Trial.of(solution.metrics, rows, vote).bandwidth
         count = settings.n_metrics or 1
         guess = _FIRST_STRENGTH / settings.copies
         strength = guess if settings.alpha is None else settings.alpha * count
         first = Recipe(strength, n_targets, count, settings.forms(rows.features.shape[1])[0])
         recipe, bandwidth = choose_recipe(rows, first, vote, counts[1:])
-        objective, start = rows.last_stage(recipe)
-        # Annealing from hot would merge the metrics that were just split apart.
-        warm = not settings.solver.needs_full_rank
-        return objective, solve(objective, start, settings, warm), recipe, bandwidth
+        # The pooled vote's few neighbours are too noisy to tell a lapse by.
+        judge = vote._replace(n_neighbors=_NEIGHBORS["soft"]) if vote.pooled else vote
+        fit = final_fit(rows, recipe, judge)
+        if bandwidth is None or fit.was_mended:
+            bandwidth = fit.trial.bandwidth
+        return fit.objective, fit.solution, recipe, bandwidth
 
 
 def _read_labels(y: Any) -> tuple[Array, Array]:
@@ -228,13 +231,3 @@ def _read_labels(y: Any) -> tuple[Array, Array]:
         found = f"one class, {classes.tolist()[0]!r}" if len(classes) else "no samples"
         raise ValueError(f"Learning needs at least two classes, but y has {found}.")
     return classes, labels
-
-
-def _leave_one_out_bandwidth(
-    features: Features, labels: Array, metrics: Metrics, vote: Vote
-) -> float:
-    references = views_of(features, metrics)
-    asked = np.arange(0, len(labels), len(labels) // _ROWS_FOR_BANDWIDTH + 1)
-    found = nearest([view.take(asked) for view in references], references, vote.n_neighbors, asked)
-    scores = soft_vote_scores(found, labels, vote.n_classes, labels[asked])
-    return float(BANDWIDTHS[scores.mean(axis=1).argmin()])

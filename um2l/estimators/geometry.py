@@ -14,6 +14,8 @@ from um2l.model.metrics import Diagonal, Metrics
 from um2l.neighbors.search import View
 
 _LARGEST_SCALED_VALUE = 1e100
+# Each combination of blanks among the telling columns costs an embedding of all the voters.
+_TELLING_SHARE, _MOST_TELLING = 0.05, 8
 
 
 class Placed(NamedTuple):
@@ -63,6 +65,18 @@ class Geometry:
             return Placed(features, None, np.zeros((features.shape[0], self.metrics.n_metrics)))
         np.copyto(values, self.space.means, where=blanks)
         return Placed(features, blanks, blanks @ self._blank_costs)
+
+    def by_telling_blanks(self, encoded: Features) -> list[tuple[Array, Array]]:
+        """Groups of rows, each with the columns in which it is blank and that a metric rests on."""
+        if not isinstance(encoded, np.ndarray) or not np.isnan(encoded).any():
+            return [(np.arange(encoded.shape[0]), np.empty(0, int))]
+        variances = self.column_variances
+        shares = (variances / variances.sum(axis=1, keepdims=True).clip(1e-300)).max(axis=0)
+        leading = np.argsort(-shares, kind="stable")[:_MOST_TELLING]
+        telling = leading[shares[leading] > _TELLING_SHARE]
+        columns = self.space.kept[np.isin(self.space.sources, telling)]
+        patterns, groups = np.unique(np.isnan(encoded[:, columns]), axis=0, return_inverse=True)
+        return [(np.flatnonzero(groups == at), columns[blank]) for at, blank in enumerate(patterns)]
 
     def squared_distances(self, encoded: Features, pairs: Array) -> Array:
         """(p, K), for pairs of rows of `encoded`."""

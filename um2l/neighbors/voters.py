@@ -31,13 +31,41 @@ class Voters(NamedTuple):
         keys = _row_keys(features, rng)[order]
         _, first, kinds = np.unique(keys, return_index=True, return_inverse=True)
         agrees = labels[order] == labels[order][first][kinds]
-        if len(first) < _FEWEST_DISTINCT or (~agrees).sum() > _MOST_DISAGREEMENT * (
-            len(order) - len(first)
-        ):
+        # Rows that disagree stay, so they must be rare among the kept rows as among the copies.
+        allowed = _MOST_DISAGREEMENT * min(len(first), len(order) - len(first))
+        if len(first) < _FEWEST_DISTINCT or (~agrees).sum() > allowed:
             return everyone
         stands_for = (~agrees).astype(float)
         stands_for[first] = np.bincount(kinds, agrees)
         return cls(order[stands_for > 0], stands_for[stands_for > 0])
+
+    def interleaved(self, features: Features, labels: Array) -> "Voters":
+        """Reordered, so that the first few of any equal rows hold the classes as all of them do."""
+        _, kinds = np.unique(_row_keys(features, np.random.default_rng(0)), return_inverse=True)
+        cells = (kinds * (labels.max() + 1) + labels)[self.rows]
+        _, cells, sizes = np.unique(cells, return_inverse=True, return_counts=True)
+        by_cell = np.argsort(cells, kind="stable")
+        turns = np.empty(len(cells))
+        turns[by_cell] = np.arange(len(cells)) - (sizes.cumsum() - sizes).repeat(sizes)
+        order = np.argsort((turns + 0.5) / sizes[cells], kind="stable")
+        return Voters(self.rows[order], self.counts[order])
+
+
+def typical_labels(features: Features, labels: Array, most_equal: int) -> Array:
+    """Where more than `most_equal` rows are equal, all take the class they hold most in excess.
+
+    No metric parts equal rows, so as each other's impostors they crowd out those that it can.
+    """
+    keys = _row_keys(features, np.random.default_rng(0))
+    _, kinds, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    if sizes.max() <= most_equal:
+        return labels
+    shares = np.bincount(labels) / len(labels)
+    cells, counts = np.unique(kinds * len(shares) + labels, return_counts=True)
+    kind, label = np.divmod(cells, len(shares))
+    by_excess = np.lexsort((counts - sizes[kind] * shares[label], kind))
+    typical = label[by_excess][np.bincount(kind).cumsum() - 1]
+    return np.where(sizes[kinds] > most_equal, typical[kinds], labels)
 
 
 def _row_keys(features: Features, rng: np.random.Generator) -> Array:

@@ -1,5 +1,6 @@
 """Fitting to class labels: mine neighbours, fit, and mine again under what was learned."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from um2l.model.metrics import Diagonal, Factored, Metrics
 from um2l.model.objective import Objective, Smoothing
 from um2l.neighbors.mining import mine_neighbors
 from um2l.neighbors.search import views_of
+from um2l.neighbors.voters import typical_labels
 from um2l.solvers import starts
 from um2l.solvers.annealed import ROW_SMOOTHING, descend, with_exact_zeros
 from um2l.solvers.base import Solution
@@ -61,10 +63,11 @@ class LabelledRows:
     def __post_init__(self) -> None:
         count = len(self.labels)
         self._anchors = self.rng.permutation(count)[: self.most_anchors]
-        self._euclidean = starts.euclidean(self.features)
+        self.euclidean = starts.euclidean(self.features)
+        self._typical_labels = typical_labels(self.features, self.labels, self.n_impostors)
 
-    def last_stage(self, recipe: Recipe) -> tuple[Objective, Solution]:
-        """The recipe's final problem, and where to start it."""
+    def guide_and_start(self, recipe: Recipe) -> tuple[Metrics, Metrics]:
+        """What the recipe's last stage mines under, and where it starts."""
         start: Metrics
         if recipe.mine_again:
             fitted = self._quick_fit(recipe._replace(mine_again=False))[1].metrics
@@ -78,24 +81,40 @@ class LabelledRows:
             if not recipe.diagonal:
                 rank = self.settings.rows(self.features.shape[1], AUTOMATIC_RANK)
                 start = starts.as_factors(guide, rank, self.features, self.rng)
-        objective = self.objective(guide, recipe.n_targets, recipe.alpha)
-        return objective, starts.with_threshold(objective, start)
+        return guide, start
 
     def objective(
-        self, guide: Metrics, n_targets: int, alpha: float, most_anchors: int | None = None
+        self,
+        guide: Metrics,
+        n_targets: int,
+        alpha: float,
+        most_anchors: int | None = None,
+        lapses: Sequence[Metrics] = (),
     ) -> Objective:
-        """The problem whose constraints are mined under `guide`."""
+        """The problem whose constraints are mined under `guide`; `lapses` add their impostors."""
         anchors = np.sort(self._anchors[:most_anchors])
-        key = (id(guide), n_targets, len(anchors))
-        if key not in self._mined:
-            views = views_of(self.features, guide)
-            found = mine_neighbors(views, self.labels, anchors, n_targets, self.n_impostors)
-            constraints = Constraints.from_neighbors(anchors, *found, self.as_pairs)
-            if len(constraints) and not self.as_pairs:
-                constraints = _tempered(constraints, guide, self.features)
-            # Holding the guide keeps its id from being reused.
-            self._mined[key] = guide, constraints
-        return Objective.build(self.features, self._mined[key][1], self.settings.parts_at(alpha))
+        if lapses:
+            constraints = self._constraints(guide, anchors, n_targets, lapses)
+        else:
+            key = (id(guide), n_targets, len(anchors))
+            if key not in self._mined:  # holding the guide keeps its id from being reused
+                self._mined[key] = guide, self._constraints(guide, anchors, n_targets)
+            constraints = self._mined[key][1]
+        return Objective.build(self.features, constraints, self.settings.parts_at(alpha))
+
+    def _constraints(
+        self, guide: Metrics, anchors: Array, n_targets: int, lapses: Sequence[Metrics] = ()
+    ) -> Constraints:
+        def mine(metrics: Metrics) -> tuple[Array, Array]:
+            views = views_of(self.features, metrics)
+            return mine_neighbors(views, self._typical_labels, anchors, n_targets, self.n_impostors)
+
+        targets, impostors = mine(guide)
+        impostors = np.hstack([impostors, *(mine(lapse)[1] for lapse in lapses)])
+        constraints = Constraints.from_neighbors(anchors, targets, impostors, self.as_pairs)
+        if len(constraints) and not self.as_pairs:
+            return _tempered(constraints, guide, self.features)
+        return constraints
 
     def trial_fit(self, recipe: Recipe) -> Metrics:
         """The recipe's metrics, near enough to the final fit's to rank recipes by."""
@@ -106,7 +125,9 @@ class LabelledRows:
 
     def _quick_fit(self, recipe: Recipe) -> tuple[Objective, Solution]:
         if recipe not in self._fits:
-            objective, start = self.last_stage(recipe)
+            guide, metrics = self.guide_and_start(recipe)
+            objective = self.objective(guide, recipe.n_targets, recipe.alpha)
+            start = starts.with_threshold(objective, metrics)
             iterations = _ROUND_ITERATIONS * min(recipe.n_metrics, 2)
             self._fits[recipe] = objective.constraints, self._round(objective, start, iterations)
         constraints, solution = self._fits[recipe]
@@ -118,7 +139,7 @@ class LabelledRows:
         """Feature weights to mine under: Euclidean neighbours are poor among noisy features."""
         key = (recipe.strength, recipe.n_targets)
         if key not in self._weightings:
-            weights = self._euclidean
+            weights = self.euclidean
             for _ in range(_WEIGHTING_ROUNDS if self.settings.parts.penalty.shrinks_to_zero else 0):
                 objective = self.objective(
                     weights, recipe.n_targets, recipe.strength / 2, _MOST_ANCHORS_FOR_WEIGHTS
