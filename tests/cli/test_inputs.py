@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -282,3 +283,43 @@ def test_a_job_too_large_for_memory_is_refused_with_its_size(um2l, monkeypatch):
     error = um2l("fit items.csv --pairs links.csv --rank full --n-metrics 4 -o model.h5").error
     assert "GB of memory" in error
     assert "rank" in error
+
+
+@pytest.mark.parametrize(
+    ("small", "large", "options", "asked", "answer"),
+    [
+        ("2.0 m", "9.0 m", "", "8.5 m", "large"),
+        ("2.0 m", "9.0 m", "", "8.5", "large"),
+        ("2.0 m", "9.0 m", "", "900 mm", "(in m)"),
+        ("5%", "90%", "", "0.8", "large"),
+        ("5%", "90%", "", "5", "among percentages"),
+        ("20.000", "90.000", "--decimal comma", "85.000", "--decimal"),
+        ("20.000", "90.000", "--decimal comma", "85000", "large"),
+        ("+", "-", "", "-", "large"),
+        ("EU", "NA", "", "NA", "large"),
+        ("1.0", "2.0", "--category value", "2", "large"),
+        ("01067", "04109", "", "4109", "large"),
+    ],
+)
+def test_one_new_row_is_read_as_the_training_rows_were(
+    um2l, fit, items, small, large, options, asked, answer
+):
+    items = items.iloc[[*range(0, 60, 2), *range(1, 30, 2)]]
+    fit(
+        items[["kind"]].assign(value=np.where(items["kind"] == "large", large, small)),
+        None,
+        options,
+    )
+    Path("new.csv").write_text(f"id,value\nnew,{asked}\n")
+    model, row = load_model("model.h5"), pd.DataFrame({"value": [asked]})
+    if answer == "large":
+        assert predictions(um2l, "new.csv") == model.predict(row).tolist() == ["large"]
+    else:
+        assert answer in um2l("predict model.h5 new.csv").error
+        with pytest.raises(ValueError, match=re.escape(answer)):
+            model.predict(row)
+
+
+def test_the_user_is_told_how_labels_were_split(fit, items):
+    labels = items["kind"] + np.resize([";new", ";old", ""], len(items))
+    assert "split at ';'" in fit(items.assign(kind=labels)).out

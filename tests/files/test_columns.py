@@ -8,7 +8,7 @@ from um2l.files.columns import type_columns
 
 def typed(cells, spelling=None, kind=None, **others):
     frame = pd.DataFrame({"x": cells, **others})
-    return type_columns(frame, {"x": kind} if kind else None, spelling)["x"]
+    return type_columns(frame, {"x": kind} if kind else None, spelling).frame["x"]
 
 
 @pytest.mark.parametrize(
@@ -22,6 +22,12 @@ def typed(cells, spelling=None, kind=None, **others):
         (["$1,200.50", "-$3", "($4)"], [1200.5, -3, -4]),
         (["3,50 €", "4 €"], [3.5, 4]),
         (["12 kg", "7.5 kg"], [12, 7.5]),
+        (["55kg", "7.5kg"], [55, 7.5]),
+        (["-3 °C", "7.5°C"], [-3, 7.5]),
+        (["55 m²", "7 m²"], [55, 7]),
+        (["55 years", "7 years"], [55, 7]),
+        (["USD 55.20", "-USD 7"], [55.2, -7]),
+        (["R$ 55,20", "R$ 7"], [55.2, 7]),
         (["12%", "0.5"], [0.12, 0.5]),
         (["\u22123", "4-"], [-3, -4]),
         (["1", "", "NA", "n/a", "#N/A", "-", "None", None], [1, *[np.nan] * 7]),
@@ -57,6 +63,10 @@ def test_a_stray_cell_among_numbers_is_named(stray):
         typed(["1.5", "2.5", stray, "4"])
 
 
+def test_a_suffix_that_only_some_cells_have_is_no_unit():
+    assert typed(["5k", "10k", "500"]).dtype == "category"
+
+
 def test_mixed_currencies_are_not_added_up():
     with pytest.raises(ValueError, match="at row 0"):
         typed(["$5", "€5"], kind="number")
@@ -72,7 +82,7 @@ def test_codes_and_graded_values_are_categories(cells):
 
 def test_na_is_a_blank_unless_it_stands_among_other_codes():
     assert typed(["red", "NA", "blue"]).isna().tolist() == [False, True, False]
-    assert typed(["EU", "NA", "APAC"]).notna().all()
+    assert typed(["EU", "NA", "APAC", "EU", "eu"]).notna().all()
 
 
 @pytest.mark.parametrize(
@@ -135,8 +145,8 @@ def test_a_value_has_one_spelling_whatever_its_dtype():
 def test_a_wide_table_is_read_as_its_columns_are_one_by_one():
     columns = [["1.5", "NA"], ["2,5", "1.000"], ["3", " 4"], ["007", "1"], ["", ""], ["$1", "$2"]]
     frame = pd.DataFrame(dict(enumerate(columns * 10)), index=["p", "q"])
-    apart = pd.concat([type_columns(frame[[name]]) for name in frame], axis=1)
-    pd.testing.assert_frame_equal(type_columns(frame), apart)
+    apart = pd.concat([type_columns(frame[[name]]).frame for name in frame], axis=1)
+    pd.testing.assert_frame_equal(type_columns(frame).frame, apart)
     frame[57] = ["1", "1,234"]
     with pytest.raises(ValueError, match="Column 57 holds '1,234' at row q"):
         type_columns(frame)

@@ -36,6 +36,9 @@ def test_the_id_column_is_recognised_and_a_measurement_is_not(file, content, id_
         ("id,x p,1 q,2 p,3", "'p' at row 4, as at row 2"),
         ("id,x p,1 ,2", "Row 3 has no id"),
         ("id,x p,1 q,2 Total,3", "Row 4 looks like a row of totals"),
+        ("id,x p,1 q,2 Subtotal(2),3", "Row 4 looks like a row of totals"),
+        ("id,x p,1 q,2 Average,1.5", "Row 4 looks like a row of totals"),
+        ("x,y 1,2 2,4 3,1 4,1 5,1 15,9", "Row 7 looks like a row of totals"),
         ("id p q", "No column is left"),
     ],
 )
@@ -60,6 +63,9 @@ def test_new_items_take_the_kinds_of_training_and_not_what_they_look_like(file):
         (["a, b", "b"], None, [["a", "b"], ["b"]]),
         (["a/b", "c"], "/", [["a", "b"], ["c"]]),
         (["Home, garden", "Toys", "toys", "Toys"], None, [["Home, garden"], *[["Toys"]] * 3]),
+        (["Austin, TX", "Dallas, TX"], None, [["Austin, TX"], ["Dallas, TX"]]),
+        (["$1,000,000+", "$5,000-$9,000"], None, [["$1,000,000+"], ["$5,000-$9,000"]]),
+        (["101,205", "205,310,101"], None, [["101", "205"], ["205", "310", "101"]]),
         (["1,5", "2,5"], None, [["1,5"], ["2,5"]]),
         (["a,b", "a,c"], "", [["a,b"], ["a,c"]]),
     ],
@@ -67,6 +73,13 @@ def test_new_items_take_the_kinds_of_training_and_not_what_they_look_like(file):
 def test_labels_are_split_only_where_their_parts_recur(cells, separator, expected):
     labels = split_labels(pd.Series(cells), separator)
     assert labels.groupby(level=0).agg(list).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "content", ["rating,x Average,1 Good,2 Average,4", "x,y 1,2 2,4 3,1 4,1 5,1 15,3", "x 2 4 6"]
+)
+def test_an_ordinary_last_row_is_not_taken_for_totals(file, content):
+    assert len(read_items(file(content)).features) == content.count(" ")
 
 
 def test_parquet_keeps_its_index_and_its_lists_of_labels(tmp_path):

@@ -76,10 +76,18 @@ def test_doubtful_pairs_are_refused(file, content, known, cause):
         "farther,anchor,closer r,p,q",
         "query,negative_id,positive_id p,r,q",
         "Anchor,Dissimilar,Similar p,r,q",
+        "anchor,less_similar,more_similar p,r,q",
+        "anchor,notSimilar,isSimilar p,r,q",
+        "anchor,more_distant,less_distant p,r,q",
     ],
 )
 def test_triplets_go_by_their_columns_names_and_else_by_order(file, content):
     assert read_triplets(file(content), NAMES).ids.tolist() == [["p", "q", "r"]]
+
+
+def test_the_order_is_told_when_the_names_do_not_settle_it(file):
+    notes = read_triplets(file("anchor,similar_1,similar_2 p,q,r"), NAMES).notes
+    assert "'anchor' is closer to 'similar_1' than to 'similar_2'" in notes[0]
 
 
 def test_a_column_that_may_reverse_triplets_is_not_skipped(file):

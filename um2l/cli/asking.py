@@ -97,6 +97,7 @@ def _read(model: Any, arguments: Namespace, needs_ids: bool) -> Items:
     items = read_new_items(
         arguments.items,
         dict(zip(encoder.column_names, encoder.kinds, strict=True)),
+        encoder.notations,
         id_column=arguments.id or model.metadata_.get("id_column"),
         needs_ids=needs_ids or bool(arguments.id),
         spelling=Spelling.named(arguments.decimal, arguments.dates),

@@ -1,6 +1,8 @@
 """Mixed tables as numbers: learned from the training rows, and applied alike to later ones."""
 
-from dataclasses import asdict, dataclass, field
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +10,7 @@ import pandas as pd
 
 from um2l.checks import check_memory
 from um2l.files.cells import (
+    Notation,
     as_text,
     fold,
     is_named_like_ids,
@@ -27,6 +30,23 @@ class _Column:
     name: str
     kind: Kind | None  # None: left out
     categories: list[str] = field(default_factory=list)
+    decimal: str | None = None
+    unit: str = ""
+
+    def positions_of(self, values: Iterable[str]) -> list[int]:
+        """Among the categories, or -1. A code may have lost its zeros, or gained a ".0"."""
+        exact = {category: at for at, category in enumerate(self.categories)}
+        folded = {fold(category): at for category, at in exact.items()} | exact
+        by_code: dict[str, int] = {}
+        for category, at in exact.items():
+            code = _bare_code(category)
+            by_code[code] = -1 if code in by_code else at
+
+        def position_of(value: str) -> int:
+            by_case = folded.get(fold(value), by_code.get(_bare_code(value), -1))
+            return folded.get(value, by_case)
+
+        return list(map(position_of, values))
 
     @property
     def encoded_names(self) -> list[str]:
@@ -64,7 +84,7 @@ class TableEncoder:
     @classmethod
     def fit(cls, frame: pd.DataFrame) -> Self:
         """Learn each column's kind and categories."""
-        typed = type_columns(frame)
+        typed, notations = type_columns(frame)
         notes: list[str] = []
         columns = [
             _Column(str(name), "number")
@@ -75,7 +95,22 @@ class TableEncoder:
         kept = [column.kind is not None for column in columns]
         if not any(kept):
             raise ValueError(f"No column can serve as a feature. {' '.join(notes)}")
-        return cls(columns, notes + _blank_notes(typed.loc[:, kept]))
+        return cls(columns, notes + _blank_notes(typed.loc[:, kept])).remember(notations)
+
+    def remember(self, notations: Mapping[str, Notation]) -> Self:
+        """Keep the decimal marks and units of columns that were read from text."""
+        self._columns = [
+            replace(column, decimal=found.decimal, unit=found.unit)
+            if (found := notations.get(column.name))
+            else column
+            for column in self._columns
+        ]
+        return self
+
+    @property
+    def notations(self) -> dict[str, Notation]:
+        """How the training rows wrote each column."""
+        return {c.name: Notation(c.decimal, c.unit, c.categories) for c in self._columns}
 
     def transform(self, frame: pd.DataFrame) -> np.ndarray:
         """Encode rows whose columns are in training order, as float64 of shape (n, d)."""
@@ -101,7 +136,7 @@ class TableEncoder:
         )
         kept = np.unique(self.source)
         kinds = {name: kind for name, kind in zip(frame.columns, self.kinds, strict=True) if kind}
-        typed = type_columns(frame.iloc[:, kept], kinds)
+        typed = type_columns(frame.iloc[:, kept], kinds, earlier=self.notations).frame
         encoded = np.empty(shape)
         is_number = np.array([self.kinds[original] == "number" for original in kept])
         numbers = typed.loc[:, is_number].to_numpy(dtype=np.float64, na_value=np.nan)
@@ -117,9 +152,8 @@ class TableEncoder:
         for position, plan in enumerate(self._columns):
             if plan.kind != "category":
                 continue
-            known = set(map(fold, plan.categories))
             values = as_text(frame.iloc[:, position].dropna()).unique()
-            if new := [value for value in values if fold(value) not in known]:
+            if len(new := values[np.array(plan.positions_of(values)) < 0]):
                 notes.append(
                     f"Column {plan.name!r} has {_count(len(new), 'new category')}, such as "
                     f"{new[0]!r}. A new category counts as a blank."
@@ -162,6 +196,10 @@ class TableEncoder:
     def from_state(cls, state: dict[str, Any]) -> Self:
         """The encoder that gave `state`."""
         return cls([_Column(**column) for column in state["columns"]], list(state["notes"]))
+
+
+def _bare_code(value: str) -> str:
+    return re.sub(r"^0*([0-9]+)(\.0+)?$", r"\1", value)
 
 
 def _is_numeric(frame: pd.DataFrame) -> bool:
@@ -223,10 +261,7 @@ def _encode(cells: pd.Series, plan: _Column) -> np.ndarray:
         since_1970 = pd.to_datetime(cells, utc=True) - pd.Timestamp("1970-01-01", tz="UTC")
         days = since_1970 / pd.Timedelta(days=1)
         return days.to_numpy(dtype=np.float64, na_value=np.nan)[:, None]
-    position = {fold(category): at for at, category in enumerate(plan.categories)}
-    position |= {category: at for at, category in enumerate(plan.categories)}
-    seen = as_text(cells.cat.categories.to_series())
-    known = [position.get(value, position.get(fold(value), -1)) for value in seen]
+    known = plan.positions_of(as_text(cells.cat.categories.to_series()))
     codes = np.array([*known, -1])[cells.cat.codes.to_numpy()]
     width = len(plan.categories)
     return np.vstack([np.eye(width), np.full(width, np.nan)])[codes]

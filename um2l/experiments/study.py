@@ -13,7 +13,7 @@ from tqdm import tqdm
 from um2l.experiments.held_out import held_out_scores
 from um2l.experiments.tasks import Classes, Fold, Pairs, SharedLabels, Task, Triplets
 from um2l.files.cells import Spelling
-from um2l.files.items import Items, read_items, split_labels
+from um2l.files.items import Items, read_items, separator_of, split_labels
 from um2l.files.links import read_pairs, read_triplets
 from um2l.files.tables import naming, split_sheet
 
@@ -83,6 +83,7 @@ def run_study(study: Study, progress: bool = False) -> Any:
         notes += [note for note in dict.fromkeys(told) if note not in model.encoding_notes_]
         scores = _cross_validate(study, estimator, items, task, progress, notes)
 
+    model.encoder_.remember(items.notations)
     model.metadata_ = {
         "id_column": items.id_column,
         "label_column": study.label,
@@ -147,7 +148,12 @@ def _read_task(study: Study, items: Items, notes: list[str]) -> Task:
 
 def _task_of_labels(study: Study, items: Items, notes: list[str]) -> Task:
     assert items.labels is not None
-    labels = split_labels(items.labels, study.label_separator)
+    separator = study.label_separator
+    if separator is None and (separator := separator_of(items.labels)):
+        notes.append(
+            f"The labels are split at {separator!r}. To keep them whole, give --label-separator ''."
+        )
+    labels = split_labels(items.labels, separator)
     if labels.nunique() < 2:
         held = f"one class, {labels.iloc[0]!r}" if len(labels) else "no labels"
         raise ValueError(f"Column {study.label!r} holds {held}: at least two classes are needed.")

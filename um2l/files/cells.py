@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, time
 from typing import Self
@@ -34,6 +34,15 @@ class Spelling:
         if dates not in orders:
             raise ValueError(f"dates must be 'day-first' or 'month-first', not {dates!r}.")
         return cls(marks[decimal], orders[dates])
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How the training rows wrote a column, which a few new rows cannot show."""
+
+    decimal: str | None = None
+    unit: str = ""  # "kg", "$" or "%"
+    categories: Sequence[str] = ()
 
 
 def as_text(column: pd.Series) -> pd.Series:
@@ -99,9 +108,10 @@ def without_blanks(text: pd.Series, booleans: bool = False) -> pd.Series:
 def is_blank(text: pd.Series) -> pd.Series:
     """Which cells of a column of categories stand for a missing value."""
     blank = text.str.lower().isin(_BLANKS)
-    others = text[~blank & (text != "NA")]
-    if not others.str.fullmatch("[A-Z]{2,5}").all():  # among EU and APAC, NA is a place
-        blank |= text == "NA"
+    if (text == "NA").any():
+        others = usual_spellings(text[~blank])
+        if not others.str.fullmatch("[A-Z]{2,5}").all():  # among EU and APAC, NA is a place
+            blank |= text == "NA"
     if (text == "+").any():
         blank &= text != "-"
     return blank

@@ -1,6 +1,7 @@
 """A table of items: its ids, its typed features and its labels."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype, is_object_dtype
 
 from um2l.files.cells import (
+    Notation,
     Spelling,
     as_text,
     fold,
@@ -21,6 +23,10 @@ from um2l.files.cells import (
 from um2l.files.columns import Kind, type_columns
 from um2l.files.tables import Table, find_column, naming, read_table
 
+_SUMMARY = r"(?i)((grand |sub-? ?)?totals?|sum|summe|gesamt|average|mean)( ?\(.*\))?:?"
+_TOTALS = "Row {} looks like a row of totals: delete it, or move it up if it is an item."
+_FEWEST_SUMMED = 5
+
 
 @dataclass
 class Items:
@@ -30,6 +36,7 @@ class Items:
     id_column: str | None
     labels: pd.Series | None  # text; "" where there is none
     notes: list[str]
+    notations: dict[str, Notation]
 
 
 def read_items(
@@ -67,6 +74,7 @@ def read_items(
 def read_new_items(
     source: str | os.PathLike[str],
     kinds: Mapping[str, Kind | None],
+    notations: Mapping[str, Notation] | None = None,
     *,
     id_column: str | None = None,
     needs_ids: bool = False,
@@ -90,22 +98,24 @@ def read_new_items(
             id_column = None
         id_column = id_column or _guess_id_column(table.cells.drop(columns=list(found)))
         file_kinds = {column: kind for column, (_, kind) in found.items()}
-        items = _items_of(table, id_column, list(found), file_kinds, spelling)
+        notations = notations or {}
+        earlier = {column: notations.get(name, Notation()) for column, (name, _) in found.items()}
+        items = _items_of(table, id_column, list(found), file_kinds, spelling, earlier)
     names = [name for name, _ in found.values()]
     items.features = items.features.set_axis(names, axis=1).reindex(columns=list(kinds))
     return items
 
 
-def split_labels(labels: pd.Series, separator: str | None = None) -> pd.Series:
-    """One row for each label of each item, in the label's usual letter case.
+def separator_of(labels: pd.Series) -> str:
+    """; | or , if the parts that it leaves recur in other cells, and else nothing."""
+    distinct = labels[labels != ""].drop_duplicates().reset_index(drop=True)
+    return next((separator for separator in ";|," if _parts_recur(distinct, separator)), "")
 
-    Without a `separator`, cells are split at ; | or , if their parts recur in other cells, so
-    that a class such as "Home, garden" stays whole.
-    """
+
+def split_labels(labels: pd.Series, separator: str | None = None) -> pd.Series:
+    """One row for each label of each item, in the label's usual letter case."""
     labels = labels[labels != ""]
-    if separator is None:
-        distinct = labels.drop_duplicates()
-        separator = next((s for s in ";|," if _parts_recur(distinct, s)), None)
+    separator = separator_of(labels) if separator is None else separator
     if separator:
         labels = _parts(labels, separator)
     usual = usual_spellings(labels)
@@ -120,8 +130,16 @@ def _parts(cells: pd.Series, separator: str) -> pd.Series:
 
 
 def _parts_recur(distinct: pd.Series, separator: str) -> bool:
-    is_decimal = distinct.str.fullmatch("-?[0-9]+(,[0-9]+)?").all() and separator == ","
-    return not is_decimal and _parts(distinct, separator).duplicated().any()
+    parts = _parts(distinct, separator)
+    if separator != ",":
+        return bool(parts.duplicated().any())
+    is_decimal = distinct.str.fullmatch("-?[0-9]+(,[0-9]+)?").all()
+    in_amounts = distinct.str.contains("[^0-9,]").any() and not (
+        distinct.str.replace(r",[0-9]{3}\b", "", regex=True).str.contains(",").any()
+    )
+    # A tag comes in any place of a cell, and the TX of "Austin, TX" always in the same.
+    moves = (parts.groupby(level=0).cumcount().groupby(parts.to_numpy()).nunique() > 1).any()
+    return bool(moves) and not (is_decimal or in_amounts)
 
 
 def _join_list(cell: object) -> object:
@@ -150,14 +168,11 @@ def _items_of(
     features: list[str],
     kinds: Mapping[str, Kind],
     spelling: Spelling | None,
+    earlier: Mapping[str, Notation] | None = None,
 ) -> Items:
     cells = table.cells
-    first_in_last_row = next(filter(None, map(spell, cells.iloc[-1, :3].dropna())), "")
-    if first_in_last_row.casefold().rstrip(":") in ("total", "totals", "grand total", "sum"):
-        raise ValueError(
-            f"Row {cells.index[-1]} looks like a row of totals: delete it, or move it up if it is "
-            "an item."
-        )
+    if _is_named_as_totals(cells):
+        raise ValueError(_TOTALS.format(cells.index[-1]))
     if id_column is None:
         ids = pd.Index(as_text(pd.Series(range(1, len(cells) + 1))), name="item")
     else:
@@ -169,8 +184,30 @@ def _items_of(
         for name, dtype in cells.dtypes.items()
         if dtype.kind == "b" or (is_object_dtype(dtype) and infer_dtype(cells[name]) == "boolean")
     }
-    typed = type_columns(cells[features], flags | dict(kinds), spelling)
-    return Items(typed.set_axis(ids), id_column, None, table.notes)
+    typed, notations = type_columns(cells[features], flags | dict(kinds), spelling, earlier)
+    if _adds_up(typed):
+        raise ValueError(_TOTALS.format(cells.index[-1]))
+    return Items(typed.set_axis(ids), id_column, None, table.notes, notations)
+
+
+def _is_named_as_totals(cells: pd.DataFrame) -> bool:
+    """Whether the last row begins with a word for a summary, which no other row holds there."""
+    for _, column in cells.iloc[:, :3].items():
+        text = as_text(column)
+        if text.iloc[-1]:
+            is_unique = len(text) > 1 and (text == text.iloc[-1]).sum() == 1
+            return is_unique and bool(re.fullmatch(_SUMMARY, text.iloc[-1]))
+    return False
+
+
+def _adds_up(typed: pd.DataFrame) -> bool:
+    """Whether most numbers of the last row are the sums of those above, whatever its name."""
+    numbers = typed.select_dtypes("number").to_numpy(dtype=float, na_value=np.nan)
+    above, last = numbers[:-1], numbers[-1]
+    with np.errstate(invalid="ignore"):  # infinities are refused later
+        is_sum = np.isclose(np.nansum(above, axis=0), last, rtol=1e-4, atol=0)
+    is_sum[is_sum] = (np.abs(above[:, is_sum]) > 0).sum(axis=0) >= _FEWEST_SUMMED
+    return bool(2 * is_sum.sum() > (~np.isnan(last)).sum())
 
 
 def _checked_ids(ids: pd.Series) -> pd.Series:

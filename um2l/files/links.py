@@ -15,7 +15,8 @@ _ANSWERS = {
     **dict.fromkeys(["0", "-1", "0.0", "0,0", "0.00", "-1.0", "no", "n", "false", "f"], False),
 }
 _ANSWER_NAMES = "(?i)(is.?)?(label|link|linked|similar|same|match|y)"
-_ROLES = ("anchor", "close|near|pos|similar", "far|further|neg|dissimilar")
+_ROLES = ("anchor", "close|near|pos|similar", "far|further|neg|dissimilar|distant|different")
+_NEGATION = r"(?i)(^|[\W_])(less|least|not|non)[\W_]"
 
 
 @dataclass
@@ -73,9 +74,10 @@ def read_triplets(source: str | os.PathLike[str], known: pd.Index) -> Links:
         roles = {name: _role(name) for name in columns}
         unnamed = iter(name for name in columns if roles[name] is None)
         by_role = {role: name for name, role in roles.items() if role is not None}
-        if len(by_role) == sum(role is not None for role in roles.values()):
+        is_clear = len(by_role) == sum(role is not None for role in roles.values())
+        if is_clear:
             columns = [by_role.get(role) or next(unnamed) for role in range(3)]
-        if None in roles.values():
+        if None in roles.values() or not is_clear:
             notes.append(
                 "Each triplet is read as: {!r} is closer to {!r} than to {!r}.".format(*columns)
             )
@@ -84,7 +86,9 @@ def read_triplets(source: str | os.PathLike[str], known: pd.Index) -> Links:
 
 def _role(name: str) -> int | None:
     words = (rf"(?i)(^|[\W_])({role})(r|er|ther|itive|ative)?([\W_]|id|$)" for role in _ROLES)
-    return next((role for role, word in enumerate(words) if re.search(word, name)), None)
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", name)
+    role = next((role for role, word in enumerate(words) if re.search(word, spaced)), None)
+    return 3 - role if role and re.search(_NEGATION, spaced) else role
 
 
 def _read_text(source: str | os.PathLike[str], known: pd.Index) -> tuple[pd.DataFrame, list[str]]:

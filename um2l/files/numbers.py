@@ -8,6 +8,7 @@ import pandas as pd
 from um2l.files.cells import (
     STACKED,
     TEXT,
+    Notation,
     Spelling,
     as_text,
     is_mostly,
@@ -16,6 +17,7 @@ from um2l.files.cells import (
 )
 
 _WIDE = 50
+_FINE_SPACES = "[\u00a0\u202f\u2009]"
 _EXPONENT = r"([eE][+-]?[0-9]+)?"
 _GROUPED = r"[1-9][0-9]{{0,2}}(({0}[0-9]{{2}})*|({0}[0-9]{{3}})*){0}[0-9]{{3}}"
 _THOUSANDS = {".": "[, '\u2019]", ",": "[. '\u2019]"}  # for each decimal mark
@@ -26,20 +28,23 @@ _NUMBER = {
     for mark, group in _THOUSANDS.items()
 }
 _CODE = "0[0-9]{2,}"  # 007 or a postcode, which is no quantity
-_CURRENCY = "[$€£¥₹]"
+_CURRENCY = r"(?:US|[ACR])?\$|[€£¥₹]|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY"
+_UNIT = "[A-Za-z°µ][A-Za-z°²³/]{0,9}"
 
 
 class Numbers:
     """A column's text, read with a decimal point and with a decimal comma."""
 
-    def __init__(self, cells: pd.Series) -> None:
-        self.cells = cells
+    def __init__(self, cells: pd.Series, earlier: Notation | None = None) -> None:
+        self.cells, self.earlier = cells, earlier or Notation()
         self.filled = cells != ""
+        self.unit = self.earlier.unit
         self.digits = cells
         self.percent = pd.Series(False, index=cells.index)
         if cells.str.contains("[^-+0-9.,eE]|[0-9]-").any():
-            self.percent = cells.str.endswith("%")
-            self.digits = _strip_decoration(cells)
+            self.unit = self.unit or _unit_of(cells[self.filled])
+            self.percent = cells.str.endswith("%") & (self.unit == "%")
+            self.digits = _undecorated(cells, self.unit)
         self.fits = {mark: self.digits.str.fullmatch(_NUMBER[mark]) for mark in ".,"}
         lead = int(self.fits["."].sum()) - int(self.fits[","].sum())
         self.mark = None if lead == 0 else "." if lead > 0 else ","
@@ -49,10 +54,14 @@ class Numbers:
             return False
         return is_mostly(self.fits["."] | self.fits[","], self.cells)
 
+    def notation(self, spelling: Spelling, table_mark: str | None) -> Notation:
+        return Notation(spelling.decimal or self.mark or table_mark, self.unit)
+
     def parse(self, spelling: Spelling, table_mark: str | None) -> pd.Series:
-        mark = spelling.decimal or self.mark or table_mark
+        mark = self.notation(spelling, table_mark).decimal
         if mark is None:
-            doubtful = self.digits.str.contains("," if spelling.point_is_usual else "[.,]")
+            point_is_usual = spelling.point_is_usual and self.earlier.decimal != ","
+            doubtful = self.digits.str.contains("," if point_is_usual else "[.,]")
             if (doubtful & self.fits["."]).any():
                 raise ValueError(
                     f"{name_cell(self.cells, doubtful & self.fits['.'])}, which may have decimals "
@@ -62,21 +71,22 @@ class Numbers:
             mark = "."
         stray = self.filled & ~self.fits[mark]
         if stray.any():
+            unit = f" (in {self.unit})" if self.unit else ""
             raise ValueError(
-                f"{name_cell(self.cells, stray)}, where a number such as 1{mark}5 belongs: correct "
-                "or empty the cell, or declare the column a category."
+                f"{name_cell(self.cells, stray)}, where a number such as 1{mark}5{unit} belongs: "
+                "correct or empty the cell, or declare the column a category."
             )
         plain = self.digits.str.replace(_THOUSANDS[mark], "", regex=True)
         plain = plain.str.replace(",", ".", regex=False).str.removeprefix("+")
         values = plain.where(self.filled).astype("float64[pyarrow]").astype("float64")
-        return self._as_fractions(values) if self.percent.any() else values
+        return self._as_fractions(values) if self.unit == "%" else values
 
     def _as_fractions(self, values: pd.Series) -> pd.Series:
         doubtful = ~self.percent & (values.abs() >= 1)
         if doubtful.any():
             raise ValueError(
-                f"{name_cell(self.cells, doubtful)}, among percentages: give every cell of the "
-                "column a percent sign, or none."
+                f"{name_cell(self.cells, doubtful)}, among percentages: add its percent sign, or "
+                "write it as a fraction."
             )
         return values.mask(self.percent, values / 100)
 
@@ -103,15 +113,30 @@ def stack_numbers(columns: dict[int, pd.Series]) -> dict[tuple[int, ...], Number
     return groups
 
 
-def _strip_decoration(cells: pd.Series) -> pd.Series:
-    """Drop percent signs, the column's one currency or unit, and typographic minus signs."""
-    digits = cells.str.replace("[\u00a0\u202f\u2009]", " ", regex=True)
-    for pattern in (f"({_CURRENCY})", r"[0-9] ([A-Za-z]{1,3})$"):
-        symbols = digits.head(1000).str.extract(pattern)[0].dropna()
-        if symbols.nunique() == 1 and (len(symbols) > 1 or not symbols.iloc[0].isalpha()):
-            digits = digits.str.replace(f" ?{re.escape(symbols.iloc[0])} ?", "", regex=True)
-    digits = digits.str.replace(" ?%$", "", regex=True).str.replace(
-        "^[\u2212\u2013]", "-", regex=True
-    )
+def _unit_of(filled: pd.Series) -> str:
+    """The column's percent sign, or its one currency or unit."""
+    if filled.str.endswith("%").any():
+        return "%"
+    sample = filled.head(1000).str.replace(_FINE_SPACES, " ", regex=True)
+    # Among bare numbers, a stray word or the k of 5k must not pass for a unit.
+    fewest_cells = {
+        f"({_CURRENCY})": 1,
+        "[0-9] ([A-Za-z]{1,3})$": 2,
+        f"[0-9] ?({_UNIT})$": max(2, len(sample)),
+    }
+    for pattern, fewest in fewest_cells.items():
+        symbols = sample.str.extract(pattern)[0].dropna()
+        if symbols.nunique() == 1 and len(symbols) >= fewest:
+            return str(symbols.iloc[0])
+    return ""
+
+
+def _undecorated(cells: pd.Series, unit: str) -> pd.Series:
+    """Drop the unit, and write every kind of minus sign plainly."""
+    digits = cells.str.replace(_FINE_SPACES, " ", regex=True)
+    if unit:
+        for pattern in ("^([-+\u2212\u2013(]?){} ?", " ?{}([-)]?)$"):
+            digits = digits.str.replace(pattern.format(re.escape(unit)), r"\1", regex=True)
+    digits = digits.str.replace("^[\u2212\u2013]", "-", regex=True)
     digits = digits.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
     return digits.str.replace("^([0-9.,]+)-$", r"-\1", regex=True)
