@@ -58,6 +58,7 @@ dependencies:
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - pydantic-core==2.50.5
+      - pygments==2.21.1
       - pyparsing==3.3.4
       - pyreadline3==3.6.0 ; sys_platform == 'win32'
       - python-calamine==0.12.0
