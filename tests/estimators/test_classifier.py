@@ -53,6 +53,16 @@ def test_the_categories_that_decide_a_noisy_class_are_kept(
         assert set(model.column_weights_.sum().nlargest(len(deciding)).index) == set(deciding)
 
 
+def test_stray_labels_among_many_copies_do_not_change_what_is_learned():
+    X = np.random.default_rng(100).normal(size=(200, 10)).repeat(10, axis=0)
+    y = X[:, 0] + X[:, 1] > 0
+    clean, noisy = (
+        UM2LClassifier(n_metrics=1, alpha=0.03, random_state=0).fit(X, labels)
+        for labels in (y, y ^ (np.arange(len(y)) % 70 == 0))
+    )
+    np.testing.assert_allclose(noisy.column_weights_, clean.column_weights_, atol=0.1)
+
+
 def test_equal_items_vote_in_their_true_proportions():
     X = np.repeat([[0.0], [1.0]], 1000, axis=0)
     y = np.concatenate([np.arange(1000) < 450, np.arange(1000) < 550])

@@ -28,6 +28,8 @@ def typed(cells, spelling=None, kind=None, **others):
         (["55 years", "7 years"], [55, 7]),
         (["USD 55.20", "-USD 7"], [55.2, -7]),
         (["R$ 55,20", "R$ 7"], [55.2, 7]),
+        (["$5 USD", "- $12.50 USD"], [5, -12.5]),
+        (["(0.5%)", "5%-", "6 %"], [-0.005, -0.05, 0.06]),
         (["12%", "0.5"], [0.12, 0.5]),
         (["\u22123", "4-"], [-3, -4]),
         (["1", "", "NA", "n/a", "#N/A", "-", "None", None], [1, *[np.nan] * 7]),
@@ -63,8 +65,9 @@ def test_a_stray_cell_among_numbers_is_named(stray):
         typed(["1.5", "2.5", stray, "4"])
 
 
-def test_a_suffix_that_only_some_cells_have_is_no_unit():
-    assert typed(["5k", "10k", "500"]).dtype == "category"
+@pytest.mark.parametrize("cells", [["5k", "10k"], ["1A", "2A"], ["12am", "1am"]])
+def test_letters_that_touch_a_number_make_a_code_unless_they_are_a_unit(cells):
+    assert typed(cells).dtype == "category"
 
 
 def test_mixed_currencies_are_not_added_up():
@@ -83,6 +86,7 @@ def test_codes_and_graded_values_are_categories(cells):
 def test_na_is_a_blank_unless_it_stands_among_other_codes():
     assert typed(["red", "NA", "blue"]).isna().tolist() == [False, True, False]
     assert typed(["EU", "NA", "APAC", "EU", "eu"]).notna().all()
+    assert typed(["YES", "NA", "NO"]).isna().tolist() == [False, True, False]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from um2l.files.items import read_items, read_new_items, split_labels
+from um2l.files.items import read_items, read_new_items, separator_of, split_labels
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_the_id_column_is_recognised_and_a_measurement_is_not(file, content, id_
         ("id,x p,1 ,2", "Row 3 has no id"),
         ("id,x p,1 q,2 Total,3", "Row 4 looks like a row of totals"),
         ("id,x p,1 q,2 Subtotal(2),3", "Row 4 looks like a row of totals"),
-        ("id,x p,1 q,2 Average,1.5", "Row 4 looks like a row of totals"),
+        ("id,x,y p,1,2 q,2,2 r,2,3 s,2,4 t,9,4 Average,3.2,3", "Row 7 looks like a row of totals"),
         ("x,y 1,2 2,4 3,1 4,1 5,1 15,9", "Row 7 looks like a row of totals"),
         ("id p q", "No column is left"),
     ],
@@ -66,20 +66,35 @@ def test_new_items_take_the_kinds_of_training_and_not_what_they_look_like(file):
         (["Austin, TX", "Dallas, TX"], None, [["Austin, TX"], ["Dallas, TX"]]),
         (["$1,000,000+", "$5,000-$9,000"], None, [["$1,000,000+"], ["$5,000-$9,000"]]),
         (["101,205", "205,310,101"], None, [["101", "205"], ["205", "310", "101"]]),
+        (["a", "a, c", "b, c"], None, [["a"], ["a", "c"], ["b", "c"]]),
         (["1,5", "2,5"], None, [["1,5"], ["2,5"]]),
         (["a,b", "a,c"], "", [["a,b"], ["a,c"]]),
     ],
 )
 def test_labels_are_split_only_where_their_parts_recur(cells, separator, expected):
-    labels = split_labels(pd.Series(cells), separator)
+    labels = pd.Series(cells)
+    labels = split_labels(labels, separator_of(labels) if separator is None else separator)
     assert labels.groupby(level=0).agg(list).tolist() == expected
 
 
 @pytest.mark.parametrize(
-    "content", ["rating,x Average,1 Good,2 Average,4", "x,y 1,2 2,4 3,1 4,1 5,1 15,3", "x 2 4 6"]
+    "content",
+    [
+        "word,x cat,1 dog,2 mean,3",
+        "x,y 1,2 2,4 3,1 4,1 5,1 15,3",
+        "x 1 0 1 1 1 1 5",
+        "x,y -1,-1 -1,1 1,-1 1,1 2,2 -2,-2 0,0",
+    ],
 )
 def test_an_ordinary_last_row_is_not_taken_for_totals(file, content):
     assert len(read_items(file(content)).features) == content.count(" ")
+
+
+def test_lists_of_labels_may_come_first(tmp_path):
+    frame = pd.DataFrame({"tags": [["a", "b"], ["b"]], "id": ["p", "q"], "x": [1, 2]})
+    frame.to_parquet(tmp_path / "items.parquet")
+    items = read_items(tmp_path / "items.parquet", label_column="tags")
+    assert items.labels.to_dict() == {"p": "a;b", "q": "b"}
 
 
 def test_parquet_keeps_its_index_and_its_lists_of_labels(tmp_path):

@@ -148,10 +148,10 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
             )
             wanted = _NEIGHBORS[self.voting] if self.n_neighbors == "auto" else self.n_neighbors
             vote = Vote(pooled, min(int(wanted), len(voters.rows)), len(classes))
-            features, known = training.features[distinct.rows], labels[distinct.rows]
+            learned_from = distinct.not_outvoted(training.items.encoded, labels)
             rows = LabelledRows(
-                features,
-                known,
+                training.features[learned_from],
+                labels[learned_from],
                 settings,
                 self.constraints == "pairs",
                 self.n_impostors,

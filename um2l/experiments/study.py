@@ -149,10 +149,10 @@ def _read_task(study: Study, items: Items, notes: list[str]) -> Task:
 def _task_of_labels(study: Study, items: Items, notes: list[str]) -> Task:
     assert items.labels is not None
     separator = study.label_separator
-    if separator is None and (separator := separator_of(items.labels)):
-        notes.append(
-            f"The labels are split at {separator!r}. To keep them whole, give --label-separator ''."
-        )
+    if separator is None:
+        separator = separator_of(items.labels)
+        if separator:
+            notes.append(f"Labels are split at {separator!r}; --label-separator '' prevents that.")
     labels = split_labels(items.labels, separator)
     if labels.nunique() < 2:
         held = f"one class, {labels.iloc[0]!r}" if len(labels) else "no labels"

@@ -110,7 +110,8 @@ def is_blank(text: pd.Series) -> pd.Series:
     blank = text.str.lower().isin(_BLANKS)
     if (text == "NA").any():
         others = usual_spellings(text[~blank])
-        if not others.str.fullmatch("[A-Z]{2,5}").all():  # among EU and APAC, NA is a place
+        # Among EU and APAC, NA is a place.
+        if not others.str.fullmatch("[A-Z]{2,5}").all() or others.isin(["YES", "TRUE"]).any():
             blank |= text == "NA"
     if (text == "+").any():
         blank &= text != "-"

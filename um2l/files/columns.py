@@ -45,8 +45,11 @@ def type_columns(
 
     names = [str(name) for name in frame.columns]
     before = {at: earlier.get(names[at], Notation()) for at in texts}
-    plain = [at for at in texts if before[at].decimal != "," and not before[at].unit]
-    numbers = stack_numbers({at: texts[at] for at in plain if wanted[at] in (None, "number")})
+    bare = [at for at in texts if wanted[at] in (None, "number") and not before[at].unit]
+    numbers: dict[tuple[int, ...], Numbers] = {}
+    for mark in {before[at].decimal for at in bare}:
+        alike = {at: texts[at] for at in bare if before[at].decimal == mark}
+        numbers |= stack_numbers(alike, Notation(mark))
     dates: dict[int, pd.Series] = {}
     for at in sorted(set(texts).difference(*numbers)):
         text = as_text(texts[at])

@@ -23,7 +23,7 @@ from um2l.files.cells import (
 from um2l.files.columns import Kind, type_columns
 from um2l.files.tables import Table, find_column, naming, read_table
 
-_SUMMARY = r"(?i)((grand |sub-? ?)?totals?|sum|summe|gesamt|average|mean)( ?\(.*\))?:?"
+_NAME_OF_TOTALS = r"(?i)((grand |sub-? ?)?totals?|sum|summe|gesamt)( ?\(.*\))?:?"
 _TOTALS = "Row {} looks like a row of totals: delete it, or move it up if it is an item."
 _FEWEST_SUMMED = 5
 
@@ -112,10 +112,9 @@ def separator_of(labels: pd.Series) -> str:
     return next((separator for separator in ";|," if _parts_recur(distinct, separator)), "")
 
 
-def split_labels(labels: pd.Series, separator: str | None = None) -> pd.Series:
+def split_labels(labels: pd.Series, separator: str) -> pd.Series:
     """One row for each label of each item, in the label's usual letter case."""
     labels = labels[labels != ""]
-    separator = separator_of(labels) if separator is None else separator
     if separator:
         labels = _parts(labels, separator)
     usual = usual_spellings(labels)
@@ -137,8 +136,9 @@ def _parts_recur(distinct: pd.Series, separator: str) -> bool:
     in_amounts = distinct.str.contains("[^0-9,]").any() and not (
         distinct.str.replace(r",[0-9]{3}\b", "", regex=True).str.contains(",").any()
     )
-    # A tag comes in any place of a cell, and the TX of "Austin, TX" always in the same.
-    moves = (parts.groupby(level=0).cumcount().groupby(parts.to_numpy()).nunique() > 1).any()
+    # A tag may stand alone or in any place, and the TX of "Austin, TX" always in the same.
+    places = parts.groupby(level=0).cumcount().where(parts.index.duplicated(keep=False), -1)
+    moves = (places.groupby(parts.to_numpy()).nunique() > 1).any()
     return bool(moves) and not (is_decimal or in_amounts)
 
 
@@ -171,7 +171,8 @@ def _items_of(
     earlier: Mapping[str, Notation] | None = None,
 ) -> Items:
     cells = table.cells
-    if _is_named_as_totals(cells):
+    last_name = next(filter(None, map(spell, cells.iloc[-1, :3].dropna())), "")
+    if re.fullmatch(_NAME_OF_TOTALS, last_name):
         raise ValueError(_TOTALS.format(cells.index[-1]))
     if id_column is None:
         ids = pd.Index(as_text(pd.Series(range(1, len(cells) + 1))), name="item")
@@ -185,29 +186,20 @@ def _items_of(
         if dtype.kind == "b" or (is_object_dtype(dtype) and infer_dtype(cells[name]) == "boolean")
     }
     typed, notations = type_columns(cells[features], flags | dict(kinds), spelling, earlier)
-    if _adds_up(typed):
+    if _sums_up(typed, as_means=fold(last_name) in ("average", "mean")):
         raise ValueError(_TOTALS.format(cells.index[-1]))
     return Items(typed.set_axis(ids), id_column, None, table.notes, notations)
 
 
-def _is_named_as_totals(cells: pd.DataFrame) -> bool:
-    """Whether the last row begins with a word for a summary, which no other row holds there."""
-    for _, column in cells.iloc[:, :3].items():
-        text = as_text(column)
-        if text.iloc[-1]:
-            is_unique = len(text) > 1 and (text == text.iloc[-1]).sum() == 1
-            return is_unique and bool(re.fullmatch(_SUMMARY, text.iloc[-1]))
-    return False
-
-
-def _adds_up(typed: pd.DataFrame) -> bool:
-    """Whether most numbers of the last row are the sums of those above, whatever its name."""
-    numbers = typed.select_dtypes("number").to_numpy(dtype=float, na_value=np.nan)
-    above, last = numbers[:-1], numbers[-1]
+def _sums_up(typed: pd.DataFrame, as_means: bool) -> bool:
+    """Whether most numbers of the last row, and at least two, sum up those above them."""
+    numbers = typed.select_dtypes("number").astype(float)
+    above, last = numbers.iloc[:-1], numbers.iloc[-1]
     with np.errstate(invalid="ignore"):  # infinities are refused later
-        is_sum = np.isclose(np.nansum(above, axis=0), last, rtol=1e-4, atol=0)
-    is_sum[is_sum] = (np.abs(above[:, is_sum]) > 0).sum(axis=0) >= _FEWEST_SUMMED
-    return bool(2 * is_sum.sum() > (~np.isnan(last)).sum())
+        summary, rounding = (above.mean(), 1e-2) if as_means else (above.sum(), 1e-4)
+        agrees = (last != 0) & np.isclose(summary, last, rtol=rounding, atol=0)
+    n_agreeing = ((above.loc[:, agrees].abs() > 0).sum() >= _FEWEST_SUMMED).sum()
+    return bool(n_agreeing > max(1, last.count() / 2))
 
 
 def _checked_ids(ids: pd.Series) -> pd.Series:

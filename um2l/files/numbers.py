@@ -29,7 +29,9 @@ _NUMBER = {
 }
 _CODE = "0[0-9]{2,}"  # 007 or a postcode, which is no quantity
 _CURRENCY = r"(?:US|[ACR])?\$|[€£¥₹]|USD|EUR|GBP|JPY|CHF|CAD|AUD|INR|CNY"
-_UNIT = "[A-Za-z°µ][A-Za-z°²³/]{0,9}"
+# Other letters that touch a number make a code, as in 3A or 11am.
+_TOUCHING_UNIT = "[mk]?g|lbs?|oz|[mck]?m[²³]?|mi|ft|m?l|m?s|min|h|°[CF]?|km/h|mph|kWh?|[MG]B"
+_PERCENT = "%[-)]?$"
 
 
 class Numbers:
@@ -43,7 +45,7 @@ class Numbers:
         self.percent = pd.Series(False, index=cells.index)
         if cells.str.contains("[^-+0-9.,eE]|[0-9]-").any():
             self.unit = self.unit or _unit_of(cells[self.filled])
-            self.percent = cells.str.endswith("%") & (self.unit == "%")
+            self.percent = cells.str.contains(_PERCENT)
             self.digits = _undecorated(cells, self.unit)
         self.fits = {mark: self.digits.str.fullmatch(_NUMBER[mark]) for mark in ".,"}
         lead = int(self.fits["."].sum()) - int(self.fits[","].sum())
@@ -91,7 +93,9 @@ class Numbers:
         return values.mask(self.percent, values / 100)
 
 
-def stack_numbers(columns: dict[int, pd.Series]) -> dict[tuple[int, ...], Numbers]:
+def stack_numbers(
+    columns: dict[int, pd.Series], earlier: Notation
+) -> dict[tuple[int, ...], Numbers]:
     """Faultless number columns that are spelled alike, end to end: one pass for a wide table."""
     if len(columns) < _WIDE:
         return {}
@@ -109,34 +113,37 @@ def stack_numbers(columns: dict[int, pd.Series]) -> dict[tuple[int, ...], Number
         cells = stacked[np.isin(np.arange(shape[0]), group).repeat(shape[1])]
         names = pd.Index([texts[at].name for at in group], dtype=object, tupleize_cols=False)
         cells.index = pd.MultiIndex.from_product([names, texts[0].index.to_flat_index()])
-        groups[tuple(np.array(list(columns))[group])] = Numbers(cells.rename(STACKED))
+        groups[tuple(np.array(list(columns))[group])] = Numbers(cells.rename(STACKED), earlier)
     return groups
 
 
 def _unit_of(filled: pd.Series) -> str:
-    """The column's percent sign, or its one currency or unit."""
-    if filled.str.endswith("%").any():
+    """The column's percent sign, or its one currency and its one unit, with a space between."""
+    if filled.str.contains(_PERCENT).any():
         return "%"
     sample = filled.head(1000).str.replace(_FINE_SPACES, " ", regex=True)
-    # Among bare numbers, a stray word or the k of 5k must not pass for a unit.
+    # Among bare numbers, a stray word must not pass for a unit.
     fewest_cells = {
         f"({_CURRENCY})": 1,
+        f"[0-9] ?({_TOUCHING_UNIT})$": 2,
         "[0-9] ([A-Za-z]{1,3})$": 2,
-        f"[0-9] ?({_UNIT})$": max(2, len(sample)),
+        "[0-9] ([A-Za-z]+)$": max(2, len(sample)),
     }
+    found = []
     for pattern, fewest in fewest_cells.items():
         symbols = sample.str.extract(pattern)[0].dropna()
         if symbols.nunique() == 1 and len(symbols) >= fewest:
-            return str(symbols.iloc[0])
-    return ""
+            found.append(symbols.iloc[0])
+    return " ".join(dict.fromkeys(found))
 
 
 def _undecorated(cells: pd.Series, unit: str) -> pd.Series:
     """Drop the unit, and write every kind of minus sign plainly."""
     digits = cells.str.replace(_FINE_SPACES, " ", regex=True)
-    if unit:
-        for pattern in ("^([-+\u2212\u2013(]?){} ?", " ?{}([-)]?)$"):
-            digits = digits.str.replace(pattern.format(re.escape(unit)), r"\1", regex=True)
+    for symbol in map(re.escape, reversed(unit.split())):
+        digits = digits.str.replace(f" ?{symbol}([-)]?)$", r"\1", regex=True)
+        if symbol != "%":
+            digits = digits.str.replace(f"^([-+\u2212\u2013(]?) ?{symbol} ?", r"\1", regex=True)
     digits = digits.str.replace("^[\u2212\u2013]", "-", regex=True)
     digits = digits.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
     return digits.str.replace("^([0-9.,]+)-$", r"-\1", regex=True)
