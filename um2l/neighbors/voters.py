@@ -63,10 +63,8 @@ def typical_labels(features: Features, labels: Array, most_equal: int) -> Array:
         return labels
     held = labels[cells.firsts]
     by_excess = np.lexsort((cells.sizes - totals[cells.kinds] * shares[held], cells.kinds))
-    typical, kinds = (
-        held[by_excess][np.bincount(cells.kinds).cumsum() - 1],
-        cells.kinds[cells.of_row],
-    )
+    typical = held[by_excess][np.bincount(cells.kinds).cumsum() - 1]
+    kinds = cells.kinds[cells.of_row]
     return np.where(totals[kinds] > most_equal, typical[kinds], labels)
 
 
