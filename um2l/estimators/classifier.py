@@ -20,7 +20,7 @@ from um2l.model.arrays import Array, Features, spans
 from um2l.model.objective import Objective
 from um2l.model.threads import use_threads
 from um2l.neighbors.search import View, nearest
-from um2l.neighbors.voters import Voters
+from um2l.neighbors.voters import Voters, without_copies
 from um2l.neighbors.votes import pooled_vote, soft_vote
 from um2l.solvers.base import Solution
 
@@ -139,16 +139,11 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
             training = self._prepare(X, None, settings)
             check_consistent_length(training.features, labels)
             settings.check_size(training.features, AUTOMATIC_RANK)
-            distinct = Voters.of(training.items.encoded, labels)
+            distinct, learned_from = without_copies(training.items.encoded, labels)
             pooled = self.voting == "pooled"
-            voters = (
-                Voters.of(training.items.encoded, labels, merge_copies=False)
-                if pooled
-                else distinct
-            )
+            voters = Voters.everyone(len(labels)) if pooled else distinct
             wanted = _NEIGHBORS[self.voting] if self.n_neighbors == "auto" else self.n_neighbors
             vote = Vote(pooled, min(int(wanted), len(voters.rows)), len(classes))
-            learned_from = distinct.not_outvoted(training.items.encoded, labels)
             rows = LabelledRows(
                 training.features[learned_from],
                 labels[learned_from],
@@ -195,7 +190,7 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
 
     def _learn(
         self, rows: LabelledRows, start: Solution | None, vote: Vote
-    ) -> tuple[Objective, Solution, Recipe, float | None]:
+    ) -> tuple[Objective, Solution, Recipe, float]:
         settings, automatic = rows.settings, self.n_targets == "auto"
         counts = [_TARGETS[self.constraints] if automatic else int(self.n_targets)]
         if automatic and not rows.as_pairs and not vote.pooled:

@@ -37,8 +37,8 @@ _PERCENT = "%[-)]?$"
 class Numbers:
     """A column's text, read with a decimal point and with a decimal comma."""
 
-    def __init__(self, cells: pd.Series, earlier: Notation | None = None) -> None:
-        self.cells, self.earlier = cells, earlier or Notation()
+    def __init__(self, cells: pd.Series, earlier: Notation) -> None:
+        self.cells, self.earlier = cells, earlier
         self.filled = cells != ""
         self.unit = self.earlier.unit
         self.digits = cells

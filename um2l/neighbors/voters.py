@@ -17,30 +17,9 @@ class Voters(NamedTuple):
     counts: Array
 
     @classmethod
-    def of(cls, features: Features, labels: Array, merge_copies: bool = True) -> "Voters":
-        """The order is scrambled: in a table sorted by label, one class would win every tie.
-
-        Copies of a row would be its own neighbours, in mining and in tuning alike, so they are
-        merged. Equal rows that are few in kind, or that disagree, are not copies but discrete data.
-        """
-        order = np.random.default_rng(0).permutation(len(labels))
-        everyone = cls(order, np.ones(len(order)))
-        if not merge_copies:
-            return everyone
-        cells = _Cells.of(features, labels, order)
-        n_kinds, n_agreeing = len(cells.largest), cells.largest.sum()
-        allowed = _MOST_DISAGREEMENT * (len(order) - n_kinds)
-        if n_kinds < _FEWEST_DISTINCT or len(order) - n_agreeing > allowed:
-            return everyone
-        firsts = np.sort(cells.firsts)
-        return cls(order[firsts], cells.sizes[cells.of_row[firsts]].astype(float))
-
-    def not_outvoted(self, features: Features, labels: Array) -> Array:
-        """The rows to learn from: one stray label must not weigh as much as its many copies."""
-        cells = _Cells.of(features, labels, self.rows)
-        kinds, most = cells.kinds[cells.of_row], np.zeros(len(cells.largest))
-        np.maximum.at(most, kinds, self.counts)
-        return self.rows[self.counts == most[kinds]]
+    def everyone(cls, n_items: int) -> "Voters":
+        """The order is scrambled: in a table sorted by label, one class would win every tie."""
+        return cls(np.random.default_rng(0).permutation(n_items), np.ones(n_items))
 
     def interleaved(self, features: Features, labels: Array) -> "Voters":
         """Reordered, so that the first few of any equal rows hold the classes as all of them do."""
@@ -50,6 +29,25 @@ class Voters(NamedTuple):
         turns[by_cell] = np.arange(len(turns)) - starts.repeat(cells.sizes)
         order = np.argsort((turns + 0.5) / cells.sizes[cells.of_row], kind="stable")
         return Voters(self.rows[order], self.counts[order])
+
+
+def without_copies(features: Features, labels: Array) -> tuple[Voters, Array]:
+    """The voters, and the rows to learn from: a stray label among copies has only its vote.
+
+    Copies of a row would be its own neighbours, in mining and in tuning alike, so they are
+    merged. Equal rows that are few in kind, or that disagree, are not copies but discrete data.
+    """
+    everyone = Voters.everyone(len(labels))
+    cells = _Cells.of(features, labels, everyone.rows)
+    n_kinds = cells.kinds.max() + 1
+    largest = np.zeros(n_kinds, int)
+    np.maximum.at(largest, cells.kinds, cells.sizes)
+    allowed = _MOST_DISAGREEMENT * (len(labels) - n_kinds)
+    if n_kinds < _FEWEST_DISTINCT or len(labels) - largest.sum() > allowed:
+        return everyone, everyone.rows
+    in_order = np.argsort(cells.firsts)
+    rows, counts = everyone.rows[cells.firsts[in_order]], cells.sizes[in_order]
+    return Voters(rows, counts.astype(float)), rows[counts == largest[cells.kinds[in_order]]]
 
 
 def typical_labels(features: Features, labels: Array, most_equal: int) -> Array:
@@ -75,16 +73,13 @@ class _Cells(NamedTuple):
     firsts: Array
     sizes: Array
     kinds: Array
-    largest: Array  # the size of each kind's largest cell
 
     @classmethod
     def of(cls, features: Features, labels: Array, rows: Array) -> "_Cells":
         _, kinds = np.unique(_row_keys(features)[rows], return_inverse=True)
         keys = kinds * (labels.max() + 1) + labels[rows]
         _, firsts, of_row, sizes = np.unique_all(keys)
-        largest = np.zeros(kinds.max() + 1, int)
-        np.maximum.at(largest, kinds[firsts], sizes)
-        return cls(of_row, firsts, sizes, kinds[firsts], largest)
+        return cls(of_row, firsts, sizes, kinds[firsts])
 
 
 def _row_keys(features: Features) -> Array:
