@@ -18,6 +18,8 @@ from um2l.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/**/*.md")])
+# The blocks that each release's docs showed. They are never rewritten.
+RELEASED = sorted(ROOT.glob("tests/released/*/docs/*.md"))
 FENCE = re.compile(r"^( *)```(\w*).*?\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 NOT_RUN = {"console", "text", "yaml", "csv", "json", "toml", "bibtex", "math"}
 
@@ -59,6 +61,11 @@ def empty_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_pages_blocks_run(page):
+    run_page(page.read_text(encoding="utf-8"), str(page))
+
+
+@pytest.mark.parametrize("page", RELEASED, ids=lambda page: f"{page.parts[-3]}/{page.name}")
+def test_the_released_blocks_still_run(page):
     run_page(page.read_text(encoding="utf-8"), str(page))
 
 

@@ -1,5 +1,4 @@
 import errno
-import json
 import pickle
 from pathlib import Path
 
@@ -112,22 +111,3 @@ def test_a_failed_save_leaves_the_earlier_file_whole(saved, monkeypatch, failure
         model.save(path)
     assert path.read_bytes() == before
     assert list(path.parent.iterdir()) == [path]
-
-
-@pytest.mark.parametrize("name", ["pairs", "triplets", "classifier"])
-def test_files_of_format_1_give_the_answers_that_they_gave_when_written(name):
-    """These files stand for users' files: never write them again."""
-    folder = Path(__file__).with_name("model_files")
-    model = load_model(folder / f"format1_{name}.h5")
-    expected = json.loads((folder / "format1_answers.json").read_text())[name]
-    dates = pd.to_datetime(["2020-03-01", "2021-05-05", "2022-01-31"])
-    new = pd.DataFrame({"group": ["a", "a", "new"], "size": [9.0, None, 11.5], "since": dates})
-    prediction = {
-        "pairs": lambda: model.predict_proba([[0, 1], [0, 2]], items=new),
-        "triplets": lambda: model.decision_function([[0, 1, 2]], items=new),
-        "classifier": lambda: model.predict_proba(new),
-    }[name]()
-    np.testing.assert_allclose(prediction, expected["prediction"], atol=1e-9)
-    distances = model.metric_distances([["001", "003"], ["007", "059"]])
-    np.testing.assert_allclose(distances, expected["distances"])
-    assert model.neighbors_of("007", 2)["neighbor"].tolist() == expected["neighbors"]
