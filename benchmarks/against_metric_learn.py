@@ -23,7 +23,7 @@ from threadpoolctl import threadpool_limits
 from um2l.baselines.itml import ITML
 from um2l.baselines.lmnn import LMNN
 from um2l.baselines.scml import SCML
-from um2l.estimators.space import FeatureSpace
+from um2l.fitting.scaling import FeatureSpace
 from um2l.neighbors.search import nearest, views_of
 from um2l.neighbors.votes import pooled_vote
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-ROWS = re.findall(r"^\| \d \| (.+?) \|", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
+ROWS = re.findall(r"^\| \d+ \| (.+?) \|", (ROOT / "docs/architecture.md").read_text(), re.MULTILINE)
 DEPTH = {name: depth for depth, row in enumerate(ROWS) for name in re.findall(r"`(\w+)`", row)}
 
 
@@ -53,7 +53,7 @@ def test_no_import_runs_upwards():
         "import um2l.cli",
         "from um2l import UM2LPairs",
         "from ..solvers import base",
-        "def late():\n    from um2l.files.hdf5 import read_tree",
+        "def late():\n    from um2l.neighbors.search import nearest",
         "import snakemake",
     ],
 )

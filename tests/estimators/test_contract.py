@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
-from um2l.estimators.euclidean import euclidean_twin
+from um2l.evaluation.euclidean import euclidean_twin
 
 PAIRS = np.random.default_rng(0).integers(0, 90, (50, 2))
 

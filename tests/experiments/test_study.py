@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from um2l.estimators.encoding import TableEncoder
-from um2l.experiments.held_out import compare
+from um2l.evaluation.held_out import compare
+from um2l.evaluation.summary import summary_of
+from um2l.evaluation.tasks import Classes, Pairs, SharedLabels, Triplets
 from um2l.experiments.study import Study, run_study
-from um2l.experiments.tasks import Classes, Pairs, SharedLabels, Triplets
-from um2l.report.findings import findings_of
 
 EXAMPLES = Path(__file__).parents[2] / "data" / "examples"
 QUICK = {"n_metrics": 2, "alpha": 0.01}
@@ -67,7 +67,7 @@ def test_memorised_items_earn_no_held_out_score(tmp_path):
     seen = Pairs(model.item_ids_.to_numpy()[model.constraints_], model.links_)
     assert seen.score(model, model.items) > 0.7
     assert abs(np.mean(model.metadata_["held_out"]["folds"]["model"]) - 0.5) < 0.08
-    assert "Do not rely on this model" in findings_of(model).verdict
+    assert "Do not rely on this model" in summary_of(model).verdict
 
 
 def test_a_fold_is_encoded_from_its_training_items_alone(tmp_path, monkeypatch):
@@ -82,7 +82,7 @@ def test_a_fold_is_encoded_from_its_training_items_alone(tmp_path, monkeypatch):
 
 def test_the_example_gives_back_its_planted_reasons():
     model = run_study(Study(EXAMPLES / "customers.csv", pairs=EXAMPLES / "pairs.csv", folds=3))
-    findings = findings_of(model)
+    findings = summary_of(model)
     planted = runpy.run_path(EXAMPLES / "generate.py")["REASONS"]
     assert {frozenset(list(reason.columns)[:2]) for reason in findings.reasons} == set(
         map(frozenset, planted)
@@ -94,7 +94,7 @@ def test_the_example_gives_back_its_planted_reasons():
 
 def test_it_says_so_where_several_metrics_do_not_help():
     study = Study(EXAMPLES / "products.csv", label="shelf", folds=3, model=QUICK)
-    assert findings_of(run_study(study)).verdict.startswith("Several metrics do not help")
+    assert summary_of(run_study(study)).verdict.startswith("Several metrics do not help")
 
 
 def test_several_labels_a_row_are_learned_as_links(tmp_path):
@@ -103,7 +103,7 @@ def test_several_labels_a_row_are_learned_as_links(tmp_path):
     items["tags"] = [f"hue {int(h * 4)}; size {int(s * 4)}" for h, s in items.to_numpy()[:, :2]]
     items.loc[0, "tags"] = ""
     items.to_csv(tmp_path / "items.csv", index=False)
-    findings = findings_of(
+    findings = summary_of(
         run_study(Study(tmp_path / "items.csv", label="tags", folds=3, model=QUICK))
     )
     assert {reason.main[0] for reason in findings.reasons} == {"hue", "size"}

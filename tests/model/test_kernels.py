@@ -3,15 +3,15 @@ import pytest
 from numba import njit
 from scipy import sparse
 
-from um2l.model import kernels
-from um2l.model.arrays import renumbered, spans
+from um2l.kernels.arrays import renumbered, spans
+from um2l.kernels.exponentials import exp, log
+from um2l.kernels.pairs import compiled
 from um2l.model.constraints import Constraints
-from um2l.model.exponentials import exp, log
-from um2l.model.forms import suits_forms
 from um2l.model.graph import PairGraph
 from um2l.model.linear import LinearLoss
 from um2l.model.metrics import Diagonal, Factored
 from um2l.model.objective import Objective, Parts
+from um2l.model.quadratic import suits_quadratic_forms
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -27,7 +27,7 @@ def test_rows_of_any_length_match_numpy(reused, rank, dtype):
     pairs[:200, 0].sort()
     slopes = (rng.normal(size=(400, 3)) * (rng.random((400, 3)) < 0.5)).astype(dtype)
     graph, everything = PairGraph(np.asfortranarray(features), pairs, reused), slice(0, 400)
-    assert suits_forms(graph, Factored(factors).diagonals) == reused
+    assert suits_quadratic_forms(graph, Factored(factors).diagonals) == reused
     steps = features[pairs[:, 0]] - features[pairs[:, 1]]
     images = np.einsum("krd,pd->pkr", factors, steps)
 
@@ -110,4 +110,4 @@ def test_spans_cover_everything_and_none_is_empty_or_too_long(size):
 def test_a_function_compiles_where_no_cache_can_be_written():
     namespace = {}
     exec("def double(x): return 2 * x", namespace)  # without a file, Numba finds no cache
-    assert kernels.compiled(namespace["double"])(21) == 42
+    assert compiled(namespace["double"])(21) == 42

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from um2l.kernels.threads import use_threads
 from um2l.model import constraints as constraints_module
 from um2l.model import graph as graph_module
 from um2l.model.constraints import Constraints
@@ -15,7 +16,6 @@ from um2l.model.metrics import Diagonal, Factored
 from um2l.model.objective import Objective, Parts, Smoothing
 from um2l.model.penalties import PENALTIES
 from um2l.model.similarities import SIMILARITIES
-from um2l.model.threads import use_threads
 
 N_ITEMS, N_FEATURES, N_ROWS, N_METRICS, THRESHOLD = 14, 5, 60, 3, 1.7
 FORMS = {"full": (Factored, N_FEATURES), "low rank": (Factored, 2), "diagonal": (Diagonal, 1)}

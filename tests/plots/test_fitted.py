@@ -4,8 +4,8 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from um2l import UM2LClassifier
+from um2l.evaluation.pictures import item_map
 from um2l.plots.fitted import plot_convergence, plot_held_out, plot_maps, plot_reasons
-from um2l.plots.fitted_data import item_map
 from um2l.plots.style import save_figure
 
 NOT_A_FORMULA = r"$\nonsense{$"

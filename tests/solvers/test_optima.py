@@ -10,9 +10,9 @@ from um2l.model.losses import LOSSES
 from um2l.model.metrics import Factored
 from um2l.model.objective import Objective, Parts
 from um2l.model.penalties import PENALTIES
-from um2l.solvers.alternating import Alternating
 from um2l.solvers.base import Budget
-from um2l.solvers.coding import by_intersection, log_codes
+from um2l.solvers.paper.alternating import Alternating
+from um2l.solvers.paper.coding import by_intersection, log_codes
 from um2l.solvers.starts import with_threshold
 
 ALLOWED = {"annealed": 1e-3, "alternating": 1e-3, "stochastic": 2e-2}

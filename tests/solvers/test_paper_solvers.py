@@ -16,12 +16,12 @@ from um2l.model.losses import LOSSES
 from um2l.model.metrics import Diagonal, Factored
 from um2l.model.objective import Objective, Parts
 from um2l.model.similarities import SIMILARITIES
-from um2l.solvers.alternating import Alternating
 from um2l.solvers.base import Budget
-from um2l.solvers.coding import by_intersection, log_codes
-from um2l.solvers.sampling import Batches
+from um2l.solvers.paper.alternating import Alternating
+from um2l.solvers.paper.coding import by_intersection, log_codes
+from um2l.solvers.paper.sampling import Batches
+from um2l.solvers.paper.stochastic import Stochastic
 from um2l.solvers.starts import with_threshold
-from um2l.solvers.stochastic import Stochastic
 
 both_solvers = pytest.mark.parametrize("solver", ["alternating", "stochastic"])
 

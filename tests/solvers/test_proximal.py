@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from um2l.model.penalties import PENALTIES, Identity
 from um2l.solvers import iterative_projection_prox, reweighted_prox
-from um2l.solvers.proximal import ProximalStep
+from um2l.solvers.paper.proximal import ProximalStep
 
 both_methods = pytest.mark.parametrize("prox", [reweighted_prox, iterative_projection_prox])
 

@@ -146,7 +146,7 @@ def test_edits_to_code_rerun_what_can_reach_it(finished, checkout, tmp_path):
         "experiments/ablation/score.py": "EDITED = True",
     }
     assert pending_after(edits) == cheap
-    ours = ["solvers/annealed.py", "estimators/classifier.py", "estimators/tuning/classes.py"]
+    ours = ["solvers/annealed.py", "estimators/classifier.py", "fitting/classes/mining.py"]
     assert pending_after(dict.fromkeys(ours, "EDITED = True")) == cheap | {
         "fit/classification/blobs/defaults/seeds_100-100",
         "score/classification",

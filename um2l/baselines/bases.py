@@ -7,7 +7,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
 from um2l.baselines.classifier import Rows
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.neighbors.search import nearest, views_of
 
 _RIDGE = 0.01

@@ -13,9 +13,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from um2l.checks import check_amount, check_count
-from um2l.estimators.space import FeatureSpace, is_normalised
-from um2l.model.arrays import Array, dense
-from um2l.model.threads import use_threads
+from um2l.fitting.scaling import FeatureSpace, is_normalised
+from um2l.kernels.arrays import Array, dense
+from um2l.kernels.threads import use_threads
 from um2l.neighbors.mining import mine_neighbors
 from um2l.neighbors.search import Found, nearest, views_of
 from um2l.neighbors.votes import pooled_vote

@@ -21,7 +21,7 @@ from um2l.baselines.inputs import (
     checked_positions,
     feature_scales,
 )
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.model.graph import PairGraph
 from um2l.model.metrics import Diagonal
 

@@ -18,7 +18,7 @@ from um2l.baselines.inputs import (
     held_out,
     settings,
 )
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 
 _ALPHAS = (100.0, 10.0, 1.0)
 _STEPS_PER_ROUND = 10

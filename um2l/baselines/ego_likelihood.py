@@ -7,8 +7,9 @@ import numpy as np
 from scipy import optimize, sparse
 from scipy.special import expit
 
-from um2l.model.arrays import Array, spans
-from um2l.model.kernels import compiled, incidence
+from um2l.kernels.arrays import Array, spans
+from um2l.kernels.compiling import compiled
+from um2l.kernels.pairs import incidence
 
 _PAIRS_PER_BLOCK = 65_536
 

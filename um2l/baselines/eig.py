@@ -4,7 +4,7 @@ import numpy as np
 
 from um2l.baselines.classifier import GlobalMetric, Rows, listed_pairs
 from um2l.baselines.margins import descend, matrix_power, scatter, slope
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.model.graph import PairGraph
 from um2l.model.metrics import Factored
 from um2l.solvers.lbfgs import Minimum, Slope

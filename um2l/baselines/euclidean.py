@@ -3,7 +3,7 @@
 import numpy as np
 
 from um2l.baselines.classifier import GlobalMetric, Rows
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 
 
 class Euclidean(GlobalMetric):

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.neighbors.search import Found, exact_distances, nearest, views_of
 
 

@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_array
 
 from um2l.checks import check_count
-from um2l.model.arrays import Array, dense
+from um2l.kernels.arrays import Array, dense
 
 Seed = int | np.random.Generator | None
 

@@ -10,7 +10,7 @@ from um2l.baselines.graphs import nearest_others, symmetric_graph
 from um2l.baselines.local import other_view, owner_view, root_gradient, weighted_distances
 from um2l.baselines.margins import Function, slope
 from um2l.baselines.working_set import SLACK, descend_on_working_sets, impostors_within
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.neighbors.search import Found, exact_distances, nearest, views_of
 from um2l.solvers.lbfgs import Slope
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from um2l.baselines.classifier import GlobalMetric, Rows
 from um2l.baselines.margins import descend, matrix_power, slope
-from um2l.model.arrays import Array, squared_lengths
+from um2l.kernels.arrays import Array, squared_lengths
 from um2l.solvers.lbfgs import Minimum, Slope
 
 _PAIRS_FOR_BOUNDS = 10_000

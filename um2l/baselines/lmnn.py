@@ -6,8 +6,8 @@ from um2l.baselines.classifier import GlobalMetric, Rows, listed_pairs
 from um2l.baselines.local import mixture_views
 from um2l.baselines.margins import Function, Hinge, matrix_power, scatter, slope
 from um2l.baselines.working_set import SLACK, descend_on_working_sets, impostors_within
-from um2l.model import kernels
-from um2l.model.arrays import Array, squared_lengths
+from um2l.kernels.arrays import Array, squared_lengths
+from um2l.kernels.pairs import gather_forces, incidence, pair_distances
 from um2l.model.constraints import Block, Constraints
 from um2l.model.graph import PairGraph
 from um2l.neighbors.search import View
@@ -144,7 +144,7 @@ class LargeMargin:
         far = n_pulled - 1 + is_new.cumsum()
         block = Block.of(slice(0, len(items)), close, far, np.full(len(keys), float(self.mu)))
         hinge = Hinge(self.features, Constraints(items, (block,), False), self.tol)
-        entries, starts = kernels.incidence(items, n_rows * self.n_parts, 2)
+        entries, starts = incidence(items, n_rows * self.n_parts, 2)
 
         def function(factors: Array) -> Slope:
             embedded = self._embed(factors)
@@ -153,7 +153,7 @@ class LargeMargin:
             push, slopes = hinge(distances)
             slopes[:n_pulled] += 1 - self.mu
             forces = np.zeros_like(embedded)
-            kernels.gather_forces(embedded, slopes, entries, starts, 0, forces)
+            gather_forces(embedded, slopes, entries, starts, 0, forces)
             return slope(pull + push, 2 * (forces.reshape(n_rows, -1).T @ self.features))
 
         return function
@@ -161,5 +161,5 @@ class LargeMargin:
 
 def _distances(embedded: Array, items: Array) -> Array:
     out = np.empty((len(items), 1), embedded.dtype)
-    kernels.pair_distances(embedded, items, out)
+    pair_distances(embedded, items, out)
     return out

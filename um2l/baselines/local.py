@@ -6,8 +6,8 @@ With M_i = sum_b w_ib B_b, the squared distance from x_i to any y is x_i' M_i x_
 
 import numpy as np
 
-from um2l.model.arrays import Array
-from um2l.model.kernels import compiled
+from um2l.kernels.arrays import Array
+from um2l.kernels.compiling import compiled
 from um2l.neighbors.search import View
 
 

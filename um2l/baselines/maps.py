@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from um2l.baselines.inputs import Seed, check_counts, checked_positions
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 
 
 class TripletMaps(BaseEstimator, ABC):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.model.constraints import Constraints
 from um2l.model.graph import PairGraph
 from um2l.model.losses import LOSSES

@@ -6,7 +6,7 @@ from um2l.baselines.classifier import NeighborClassifier, Rows
 from um2l.baselines.lmnn import LargeMargin, one_metric
 from um2l.baselines.local import mixture_views
 from um2l.baselines.margins import matrix_power
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.neighbors.search import Found, nearest
 
 # A direction that LMNN has dropped has no gradient, so a class could never take it up.

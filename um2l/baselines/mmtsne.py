@@ -8,8 +8,8 @@ from sklearn.preprocessing import normalize
 
 from um2l.baselines.inputs import Seed, held_out, settings
 from um2l.baselines.maps import TripletMaps
-from um2l.model.arrays import Array
-from um2l.model.kernels import compiled
+from um2l.kernels.arrays import Array
+from um2l.kernels.compiling import compiled
 
 _RADII = (0.7, 0.35, 1.4)
 _RADIUS_GROWTH = 3

@@ -6,8 +6,8 @@ import numpy as np
 
 from um2l.baselines.inputs import Seed, held_out
 from um2l.baselines.maps import TripletMaps
-from um2l.model.arrays import Array
-from um2l.model.kernels import compiled
+from um2l.kernels.arrays import Array
+from um2l.kernels.compiling import compiled
 
 _KERNELS = ("gaussian", "student")
 _LEAST_GAIN = 1e-7

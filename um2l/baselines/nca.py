@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.neighbors import NeighborhoodComponentsAnalysis
 
 from um2l.baselines.classifier import GlobalMetric, Rows
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 
 
 class NCA(GlobalMetric):

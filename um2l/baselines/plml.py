@@ -11,9 +11,9 @@ from um2l.baselines.classifier import NeighborClassifier, Rows
 from um2l.baselines.graphs import nearest_others, symmetric_graph
 from um2l.baselines.local import mixture_views
 from um2l.baselines.margins import Hinge, descend, matrix_power, scatter, slope
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
+from um2l.kernels.compiling import compiled
 from um2l.model.constraints import Constraints
-from um2l.model.kernels import compiled
 from um2l.model.metrics import Factored
 from um2l.neighbors.search import Found, nearest, views_of
 from um2l.solvers.lbfgs import Slope

@@ -22,7 +22,7 @@ from um2l.baselines.inputs import (
 )
 from um2l.baselines.sca_likelihood import NoisyOr, log_no_link
 from um2l.baselines.sca_search import DIAGONAL, Search
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.model.graph import PairGraph
 from um2l.model.metrics import Diagonal
 from um2l.model.penalties import PENALTIES

@@ -7,7 +7,7 @@ from scipy.special import log_expit
 
 from um2l.baselines.classifier import NeighborClassifier, Rows, listed_pairs
 from um2l.baselines.sca_likelihood import Components, NoisyOr, log_no_link
-from um2l.model.arrays import Array, spans
+from um2l.kernels.arrays import Array, spans
 from um2l.model.graph import PairGraph
 from um2l.model.metrics import Factored
 from um2l.model.penalties import PENALTIES

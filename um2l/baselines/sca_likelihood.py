@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
+from um2l.kernels.compiling import compiled
 from um2l.model.graph import PairGraph
-from um2l.model.kernels import compiled
 from um2l.model.metrics import Metrics
 from um2l.model.penalties import Penalty
 from um2l.solvers.lbfgs import Slope, minimize

@@ -10,7 +10,7 @@ from um2l.baselines.bases import local_discriminants
 from um2l.baselines.classifier import GlobalMetric, NeighborClassifier, Rows
 from um2l.baselines.local import other_view, owner_view, root_gradient, weighted_distances
 from um2l.baselines.margins import Hinge, descend, matrix_power, scatter, slope
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.model.constraints import Constraints
 from um2l.model.metrics import Factored
 from um2l.neighbors.search import Found, nearest

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from um2l.baselines.margins import Function, descend
-from um2l.model.arrays import Array, spans
-from um2l.model.threads import in_parallel
+from um2l.kernels.arrays import Array, spans
+from um2l.kernels.threads import in_parallel
 from um2l.neighbors.search import View
 from um2l.solvers.lbfgs import Minimum
 

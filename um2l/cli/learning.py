@@ -12,8 +12,8 @@ from typing import Any
 
 from um2l import load_model
 from um2l.cli.messages import printable, tell
+from um2l.evaluation.summary import summary_of
 from um2l.experiments.study import Study, run_study
-from um2l.report.findings import findings_of
 from um2l.report.page import write_report
 
 # How a file of each kind begins. Only a file of the same kind is ever replaced.
@@ -89,7 +89,7 @@ def _may_replace(path: Path, beginning: bytes) -> bool:
 
 
 def _summary(model: Any) -> Iterator[str]:
-    findings = findings_of(model)
+    findings = summary_of(model)
     yield f"{findings.headline}, from {findings.learned_from}."
     yield ""
     for reason in findings.reasons:

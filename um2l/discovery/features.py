@@ -8,7 +8,7 @@ from scipy import sparse
 
 from um2l.checks import check_choice, check_count
 from um2l.discovery.links import adjacency, decided_links
-from um2l.model.arrays import Array, scale_columns
+from um2l.kernels.arrays import Array, scale_columns
 
 
 def top_features(

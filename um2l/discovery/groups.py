@@ -7,7 +7,7 @@ import pandas as pd
 
 from um2l.checks import check_amount, check_count
 from um2l.discovery.links import adjacency, decided_links, item_index
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 
 
 def overlapping_groups(

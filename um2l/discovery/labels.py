@@ -8,7 +8,7 @@ import pandas as pd
 
 from um2l.checks import check_count
 from um2l.discovery.links import item_index
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 
 
 def propose_labels(model: Any, *, n_neighbors: int = 50) -> pd.DataFrame:

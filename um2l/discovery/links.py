@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from um2l.estimators.items import as_constraint_array, locate
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 
 
 def item_index(model: Any) -> pd.Index:

@@ -6,7 +6,7 @@ import pandas as pd
 from um2l.checks import check_memory
 from um2l.estimators.base import BaseUM2L
 from um2l.estimators.encoding import TableEncoder
-from um2l.model.arrays import Array, Features
+from um2l.kernels.arrays import Array, Features
 from um2l.model.metrics import Diagonal, Metrics
 
 

@@ -17,10 +17,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from um2l.estimators.encoding import LEFT_OUT, TableEncoder
 from um2l.estimators.geometry import Geometry
 from um2l.estimators.items import Items, as_constraint_array, as_numbers, locate
-from um2l.estimators.settings import Settings, fitting
-from um2l.estimators.space import FeatureSpace, is_normalised
-from um2l.estimators.tuning.walk import has_collapsed
-from um2l.model.arrays import Array, Features, dense
+from um2l.fitting.scaling import FeatureSpace, is_normalised
+from um2l.fitting.selection import has_collapsed
+from um2l.fitting.settings import Settings, fitting
+from um2l.kernels.arrays import Array, Features, dense
 from um2l.model.metrics import Diagonal, Factored, Metrics
 from um2l.model.objective import Objective
 from um2l.model.similarities import Similarity

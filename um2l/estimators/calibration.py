@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.metrics import precision_recall_curve
 
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 
 _MOST_BINS = 512
 _BEYOND_ANY_DISTANCE = 1e6
@@ -37,7 +37,7 @@ class Calibration(NamedTuple):
             ceiling = float(expit(free[3]))
             return cls(free[0], float(np.exp(free[1])), ceiling * float(expit(free[2])), ceiling)
 
-        def surprise(free: Array) -> float:
+        def log_loss(free: Array) -> float:
             chance = curve(free).probability(at).clip(1e-12, 1 - 1e-12)
             return float(
                 -(linked @ np.log(chance) + (mass - linked) @ np.log1p(-chance)) / mass.sum()
@@ -47,7 +47,7 @@ class Calibration(NamedTuple):
         # A curve may be steep and low, as when a match only makes a link possible, or gentle.
         starts = [[middle, 2.0, -4.0, 4.0], [max(middle, 0.5), 1.0, -2.0, 0.0]]
         bounds = [(None, None), (-5, 7), (-14, 6), (-10, 14)]
-        fits = [minimize(surprise, start, method="L-BFGS-B", bounds=bounds) for start in starts]
+        fits = [minimize(log_loss, start, method="L-BFGS-B", bounds=bounds) for start in starts]
         found = curve(min(fits, key=lambda fit: fit.fun).x)
         return found._replace(middle=float(found.middle * unit), steepness=found.steepness / unit)
 

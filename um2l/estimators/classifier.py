@@ -12,13 +12,13 @@ from um2l.estimators.base import warn_if_cut_short
 from um2l.estimators.items import as_labels
 from um2l.estimators.parameters import documented
 from um2l.estimators.queries import MultiMetric
-from um2l.estimators.tuning.classes import AUTOMATIC_RANK, MOST_ANCHORS, LabelledRows, Recipe
-from um2l.estimators.tuning.lapses import Trial, final_fit
-from um2l.estimators.tuning.recipes import Vote, choose_recipe, target_counts
-from um2l.estimators.tuning.restarts import solve
-from um2l.model.arrays import Array, Features, spans
+from um2l.fitting.classes.mining import AUTOMATIC_RANK, MOST_ANCHORS, Hyperparameters, LabelledRows
+from um2l.fitting.classes.remining import Trial, final_fit
+from um2l.fitting.classes.tuning import Vote, choose_hyperparameters, target_counts
+from um2l.fitting.restarts import solve
+from um2l.kernels.arrays import Array, Features, spans
+from um2l.kernels.threads import use_threads
 from um2l.model.objective import Objective
-from um2l.model.threads import use_threads
 from um2l.neighbors.search import View, nearest
 from um2l.neighbors.voters import Voters, without_copies
 from um2l.neighbors.votes import pooled_vote, soft_vote
@@ -154,12 +154,14 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
                 self._most_anchors,
             )
             start = self._warm_solution(training, settings)
-            objective, solution, recipe, bandwidth = self._learn(rows, start, vote)
+            objective, solution, candidate, bandwidth = self._learn(rows, start, vote)
             used = np.flatnonzero(solution.metrics.diagonals.any(axis=0))
             voters = voters.interleaved(training.features[:, used], labels)
-            self._keep(X, training, objective, solution, recipe.alpha, labels=labels, voters=voters)
+            self._keep(
+                X, training, objective, solution, candidate.alpha, labels=labels, voters=voters
+            )
         self.classes_, self.bandwidth_ = classes, None if pooled else bandwidth
-        self.n_neighbors_, self.n_targets_ = vote.n_neighbors, recipe.n_targets
+        self.n_neighbors_, self.n_targets_ = vote.n_neighbors, candidate.n_targets
         warn_if_cut_short(solution, settings)
         return self
 
@@ -190,7 +192,7 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
 
     def _learn(
         self, rows: LabelledRows, start: Solution | None, vote: Vote
-    ) -> tuple[Objective, Solution, Recipe, float]:
+    ) -> tuple[Objective, Solution, Hyperparameters, float]:
         settings, automatic = rows.settings, self.n_targets == "auto"
         counts = [_TARGETS[self.constraints] if automatic else int(self.n_targets)]
         if automatic and not rows.as_pairs and not vote.pooled:
@@ -199,21 +201,25 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
         if start is not None:
             alpha = self.alpha_ if settings.alpha is None else settings.alpha
             n_targets = self.n_targets_ if automatic else n_targets
-            recipe = Recipe(alpha * self.n_metrics_, n_targets, self.n_metrics_, diagonal=False)
+            candidate = Hyperparameters(
+                alpha * self.n_metrics_, n_targets, self.n_metrics_, diagonal=False
+            )
             objective = rows.objective(start.metrics, n_targets, alpha)
             solution = solve(objective, start, settings, warm=True)
-            return objective, solution, recipe, Trial.of(solution.metrics, rows, vote).bandwidth
+            return objective, solution, candidate, Trial.of(solution.metrics, rows, vote).bandwidth
         count = settings.n_metrics or 1
         guess = _FIRST_STRENGTH / settings.copies
         strength = guess if settings.alpha is None else settings.alpha * count
-        first = Recipe(strength, n_targets, count, settings.forms(rows.features.shape[1])[0])
-        recipe, bandwidth = choose_recipe(rows, first, vote, counts[1:])
-        # The pooled vote's few neighbours are too noisy to tell a lapse by.
+        first = Hyperparameters(
+            strength, n_targets, count, settings.diagonal_options(rows.features.shape[1])[0]
+        )
+        candidate, bandwidth = choose_hyperparameters(rows, first, vote, counts[1:])
+        # The pooled vote's few neighbours are too noisy to tell a worse fit by.
         judge = vote._replace(n_neighbors=_NEIGHBORS["soft"]) if vote.pooled else vote
-        fit = final_fit(rows, recipe, judge)
+        fit = final_fit(rows, candidate, judge)
         if bandwidth is None or fit.was_mended:
             bandwidth = fit.trial.bandwidth
-        return fit.objective, fit.solution, recipe, bandwidth
+        return fit.objective, fit.solution, candidate, bandwidth
 
 
 def _read_labels(y: Any) -> tuple[Array, Array]:

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from um2l.estimators.items import as_constraint_array, distinct_items, locate
-from um2l.estimators.settings import Settings
 from um2l.estimators.streaming import LearnsInBatches
-from um2l.estimators.tuning.plans import AUTOMATIC_RANK
-from um2l.estimators.tuning.reasons import Outcome, find_reasons
-from um2l.estimators.tuning.restarts import solve
-from um2l.model.arrays import Array
+from um2l.fitting.margin.problems import AUTOMATIC_RANK
+from um2l.fitting.margin.tuning import Outcome, find_reasons
+from um2l.fitting.restarts import solve
+from um2l.fitting.settings import Settings
+from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
 from um2l.model.objective import Objective
 
@@ -90,7 +90,7 @@ class LearnsFromComparisons(LearnsInBatches):
         settings.check_size(training.features, AUTOMATIC_RANK)
         start = self._warm_solution(training, settings)
         if start is None:
-            outcome = find_reasons(training, local, settings)
+            outcome = find_reasons(training.features, training.space, local, settings)
         else:
             alpha = self.alpha_ if settings.alpha is None else settings.alpha
             objective = Objective.build(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from um2l.estimators.geometry import Geometry
-from um2l.model.arrays import Array, Features, dense, renumbered, spans
+from um2l.kernels.arrays import Array, Features, dense, renumbered, spans
 
 _CELLS_PER_BLOCK = 2**20
 # Two items are alike in a column where they differ by under half as much as two at random.

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from um2l.estimators.space import FeatureSpace
-from um2l.model.arrays import Array, Features, renumbered
+from um2l.fitting.scaling import FeatureSpace
+from um2l.kernels.arrays import Array, Features, renumbered
 from um2l.model.graph import PairGraph
 from um2l.model.metrics import Diagonal, Metrics
 from um2l.neighbors.search import View

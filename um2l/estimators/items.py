@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import check_array, column_or_1d
 
-from um2l.model.arrays import Array, Features
+from um2l.kernels.arrays import Array, Features
 
 _SHOWN = 3
 

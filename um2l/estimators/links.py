@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from um2l.estimators.items import as_labels
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
 
 

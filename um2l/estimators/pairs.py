@@ -13,9 +13,9 @@ from um2l.estimators.calibration import Calibration, threshold_for_precision
 from um2l.estimators.comparisons import LearnsFromComparisons, read_weights
 from um2l.estimators.links import read_links, with_non_links
 from um2l.estimators.parameters import documented
-from um2l.estimators.settings import generator
 from um2l.estimators.streaming import is_stochastic, weight_unit
-from um2l.model.arrays import Array
+from um2l.fitting.settings import generator
+from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
 
 _NON_LINKS_PER_LINK = 3

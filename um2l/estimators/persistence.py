@@ -16,8 +16,8 @@ from um2l.estimators.encoding import TableEncoder
 from um2l.estimators.geometry import Geometry
 from um2l.estimators.items import Items
 from um2l.estimators.progress import Progress
-from um2l.estimators.space import FeatureSpace
 from um2l.files.hdf5 import read_tree, write_tree
+from um2l.fitting.scaling import FeatureSpace
 from um2l.model.metrics import Diagonal, Factored
 from um2l.neighbors.voters import Voters
 

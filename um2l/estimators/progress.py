@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.solvers.base import Stream
 
 

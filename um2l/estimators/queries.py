@@ -15,9 +15,9 @@ from um2l.estimators.attributes import FittedAttributes
 from um2l.estimators.explaining import as_phrases, telling_columns
 from um2l.estimators.items import locate
 from um2l.estimators.persistence import save_model
-from um2l.model.arrays import Array, Features, dense
+from um2l.kernels.arrays import Array, Features, dense
+from um2l.kernels.threads import use_threads
 from um2l.model.metrics import Diagonal
-from um2l.model.threads import use_threads
 from um2l.neighbors.search import View, exact_distances, nearest
 
 

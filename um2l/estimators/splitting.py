@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.model_selection import BaseCrossValidator, KFold
 
 from um2l.estimators.items import distinct_items
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 
 
 class ItemKFold(BaseCrossValidator):

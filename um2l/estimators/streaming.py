@@ -13,16 +13,16 @@ from um2l.estimators.base import most_used_first, usage_of, without_vanished
 from um2l.estimators.geometry import Geometry
 from um2l.estimators.progress import Progress
 from um2l.estimators.queries import MultiMetric
-from um2l.estimators.settings import Settings
-from um2l.estimators.tuning.plans import AUTOMATIC_RANK
-from um2l.estimators.tuning.reasons import find_reasons
-from um2l.model.arrays import Array, Features
+from um2l.fitting.margin.problems import AUTOMATIC_RANK
+from um2l.fitting.margin.tuning import find_reasons
+from um2l.fitting.settings import Settings
+from um2l.kernels.arrays import Array, Features
 from um2l.model.judgements import Judgements
 from um2l.model.metrics import Diagonal
 from um2l.model.objective import Objective
 from um2l.solvers.base import Solution, Stream
-from um2l.solvers.sampling import Batches
-from um2l.solvers.stochastic import Stochastic
+from um2l.solvers.paper.sampling import Batches
+from um2l.solvers.paper.stochastic import Stochastic
 
 _OPENING_ITERATIONS = 10
 _MOST_RECENT_PAIRS = 4096
@@ -85,7 +85,9 @@ class LearnsInBatches(MultiMetric):
         training = self._prepare(table, None, settings)
         settings.check_size(training.features, AUTOMATIC_RANK)
         budget = replace(settings.budget, max_iter=_OPENING_ITERATIONS)
-        outcome = find_reasons(training, judgements, replace(settings, budget=budget))
+        outcome = find_reasons(
+            training.features, training.space, judgements, replace(settings, budget=budget)
+        )
         self._keep(table, training, outcome.objective, outcome.solution, outcome.alpha)
         # Counted, these steps would let the first batch outweigh all that follow.
         stream = outcome.solution.stream

@@ -9,7 +9,7 @@ from um2l.estimators.base import warn_if_cut_short
 from um2l.estimators.comparisons import LearnsFromComparisons, read_weights
 from um2l.estimators.parameters import documented
 from um2l.estimators.streaming import is_stochastic, weight_unit
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
 
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from um2l.experiments.held_out import held_out_scores
-from um2l.experiments.tasks import Classes, Fold, Pairs, SharedLabels, Task, Triplets
+from um2l.evaluation.held_out import held_out_scores
+from um2l.evaluation.tasks import Classes, Fold, Pairs, SharedLabels, Task, Triplets
 from um2l.files.cells import Spelling
 from um2l.files.items import Items, read_items, separator_of, split_labels
 from um2l.files.links import read_pairs, read_triplets

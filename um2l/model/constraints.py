@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from um2l.model.arrays import Array, spans
-from um2l.model.lanes import WIDTH
+from um2l.kernels.arrays import Array, spans
+from um2l.kernels.simd import WIDTH
 
 PAIRS_PER_BLOCK = 16_384
 

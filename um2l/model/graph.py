@@ -7,10 +7,10 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from um2l.model import kernels
-from um2l.model.arrays import Array, Features, aligned, dense, spans, squared_lengths
-from um2l.model.lanes import WIDTH, vectors_for
-from um2l.model.threads import in_parallel
+from um2l.kernels.arrays import Array, Features, aligned, dense, spans, squared_lengths
+from um2l.kernels.pairs import gather_forces, incidence, squared_differences
+from um2l.kernels.simd import WIDTH, vectors_for
+from um2l.kernels.threads import in_parallel
 
 _ROWS_PER_BLOCK = 1024
 _MOST_ROW_BLOCKS = 32
@@ -55,11 +55,11 @@ class PairGraph:
 
     @cached_property
     def _incidence(self) -> tuple[Array, Array]:
-        return kernels.incidence(self.pairs, self.features.shape[0], 2)
+        return incidence(self.pairs, self.features.shape[0], 2)
 
     @cached_property
     def outgoing(self) -> tuple[Array, Array]:
-        return kernels.incidence(self.pairs, self.features.shape[0], 1)
+        return incidence(self.pairs, self.features.shape[0], 1)
 
     def embed(
         self, factors: Array, then: Callable[[slice, Array], None] = lambda rows, embedded: None
@@ -91,7 +91,7 @@ class PairGraph:
         def partial_sum(block: tuple[slice, Features]) -> Array:
             rows, features = block
             forces = np.zeros(embedded[rows].shape, self.dtype)
-            kernels.gather_forces(embedded, slopes, entries, starts, rows.start, forces)
+            gather_forces(embedded, slopes, entries, starts, rows.start, forces)
             return forces.reshape(len(forces), -1).T @ features
 
         first, *others = in_parallel(partial_sum, self.row_blocks)
@@ -150,7 +150,7 @@ class PairGraph:
     def _square_differences(self, pairs: Array) -> Features:
         if isinstance(self.features, np.ndarray):
             squared = np.empty((len(pairs), self.features.shape[1]), self.dtype)
-            kernels.squared_differences(self._rows, pairs, squared)
+            squared_differences(self._rows, pairs, squared)
             return squared
         steps = self.features[pairs[:, 0]] - self.features[pairs[:, 1]]
         steps.data **= 2

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from um2l.model.arrays import Array, renumbered
+from um2l.kernels.arrays import Array, renumbered
 from um2l.model.constraints import Constraints
 
 

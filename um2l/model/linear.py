@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from um2l.model.arrays import Array, dense
-from um2l.model.forms import is_precise, plus_transposes, quadratic_forms, scatter_matrices
+from um2l.kernels.arrays import Array, dense
+from um2l.kernels.threads import in_parallel
 from um2l.model.graph import PairGraph
 from um2l.model.metrics import Diagonal, Factored, Measurement, Metrics
 from um2l.model.objective import HARD, LossTerms, Objective, Smoothing
-from um2l.model.threads import in_parallel
+from um2l.model.quadratic import is_precise, plus_transposes, quadratic_forms, scatter_matrices
 
 
 def entries_of(metrics: Metrics) -> Array:

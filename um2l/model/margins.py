@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
+from um2l.kernels.compiling import compiled, subroutine
+from um2l.kernels.exponentials import exp, log
+from um2l.kernels.simd import leading, load, spread, store, total
 from um2l.model.constraints import Block
-from um2l.model.exponentials import exp, log
-from um2l.model.kernels import compiled, subroutine
-from um2l.model.lanes import leading, load, spread, store, total
 
 MIN, MAX, SUM, ASSIGNED = range(4)
 
@@ -150,7 +150,7 @@ def _hinge(
     steepness = 1 / max(corner, 1e-30)
     shape = (0.0, 1.0, 0.5 * corner, steepness)
     zero, one = spread(real(0)), spread(real(1))
-    lane_shape = (zero, one, spread(real(0.5 * corner)), spread(real(steepness)))
+    simd_shape = (zero, one, spread(real(0.5 * corner)), spread(real(steepness)))
     losses = zero
     loss = by_threshold = 0.0
     t = np.uint64(0)
@@ -169,7 +169,7 @@ def _hinge(
         room, forces = one - load(as_far, (distant,), width), zero
         while t < len(weights) and far[t] == distant and widths[t] == width:
             weight = leading(real(weights[t]), width)
-            on_each, costs = _hinged(spread(as_close[close[t]]) + room, weight, lane_shape)
+            on_each, costs = _hinged(spread(as_close[close[t]]) + room, weight, simd_shape)
             pull[close[t]] += total(on_each)
             forces, losses = forces + on_each, losses + costs
             t += np.uint64(1)
@@ -181,7 +181,7 @@ def _hinge(
 
 @subroutine
 def _hinged(violation: Any, weight: Any, shape: tuple[Any, Any, Any, Any]) -> tuple[Any, Any]:
-    """The derivative and the value of the weighted hinge, of numbers or of lanes."""
+    """The derivative and the value of the weighted hinge, of numbers or of SIMD vectors."""
     zero, one, half_corner, steepness = shape
     violation = max(violation, zero)
     slope = min(violation * steepness, one)

@@ -8,12 +8,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from um2l.model import kernels
-from um2l.model.arrays import Array, Features, scale_columns, spans
+from um2l.kernels.arrays import Array, Features, scale_columns, spans
+from um2l.kernels.pairs import pair_distances
+from um2l.kernels.threads import in_parallel
 from um2l.model.constraints import PAIRS_PER_BLOCK
-from um2l.model.forms import quadratic_forms, scatter_matrices, suits_forms
 from um2l.model.graph import PairGraph
-from um2l.model.threads import in_parallel
+from um2l.model.quadratic import quadratic_forms, scatter_matrices, suits_quadratic_forms
 
 
 class Measurement(NamedTuple):
@@ -99,7 +99,7 @@ class Factored(Metrics):
         return Factored(rotations[:, :, ::-1].transpose(0, 2, 1) @ self.parameters)
 
     def measure(self, graph: PairGraph) -> Measurement:
-        if self._is_nearly_square and suits_forms(graph, self.diagonals):
+        if self._is_nearly_square and suits_quadratic_forms(graph, self.diagonals):
             return Measurement(
                 quadratic_forms(graph, self._matrices),
                 lambda slopes, _: 2 * self.parameters @ scatter_matrices(graph, slopes),
@@ -110,7 +110,7 @@ class Factored(Metrics):
             pairs = graph.pairs[span]
             out = np.empty((len(pairs), self.n_metrics), graph.dtype)
             in_parallel(
-                lambda part: kernels.pair_distances(embedded, pairs[part], out[part]),
+                lambda part: pair_distances(embedded, pairs[part], out[part]),
                 spans(len(pairs), PAIRS_PER_BLOCK),
             )
             return out

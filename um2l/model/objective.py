@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from um2l.model.arrays import Array, Features
+from um2l.kernels.arrays import Array, Features
+from um2l.kernels.threads import in_parallel
 from um2l.model.constraints import Block, Constraints
 from um2l.model.graph import PairGraph
 from um2l.model.losses import LOSSES, Loss
@@ -13,7 +14,6 @@ from um2l.model.margins import ASSIGNED, margin_loss
 from um2l.model.metrics import Measurement, Metrics
 from um2l.model.penalties import PENALTIES, Penalty
 from um2l.model.similarities import SIMILARITIES, Similarity
-from um2l.model.threads import in_parallel
 
 _UNASSIGNED = np.empty(0, np.int64)
 

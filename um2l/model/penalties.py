@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.model.metrics import Diagonal, Metrics
 from um2l.model.reweighted import reweight
 

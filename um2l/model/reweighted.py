@@ -6,8 +6,8 @@ The start, the momentum and the test for zero rows are ours.
 
 import numpy as np
 
-from um2l.model.arrays import Array
-from um2l.model.kernels import compiled
+from um2l.kernels.arrays import Array
+from um2l.kernels.compiling import compiled
 
 # A length of zero could never grow, so none starts below this share of the strength.
 _LEAST_START = 0.02

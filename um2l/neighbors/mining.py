@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.neighbors.search import View, nearest_in_and_out
 
 

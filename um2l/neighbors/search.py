@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from um2l.model.arrays import Array, Features, aligned, spans, squared_lengths
-from um2l.model.kernels import compiled
+from um2l.kernels.arrays import Array, Features, aligned, spans, squared_lengths
+from um2l.kernels.compiling import compiled
+from um2l.kernels.packed import BEATS_BLAS, PACK, QUARTET, empty_packs
+from um2l.kernels.threads import in_parallel
 from um2l.model.metrics import Metrics
-from um2l.model.panels import BEATS_BLAS, PANEL, QUARTET, empty_panels
-from um2l.model.threads import in_parallel
-from um2l.neighbors.selection import Lists, Scratch, sift, sift_panels
+from um2l.neighbors.selection import Lists, Scratch, sift, sift_packs
 
 _QUERIES_PER_TILE = 256
 _REFERENCES_PER_TILE = 8192
 _COMMON_SHARE = 0.15
 _ROWS_PER_BLOCK = 2048
-# Panels pay for being laid out from so many queries and references on.
+# Packs pay for being laid out from so many queries and references on.
 _FEWEST_QUERIES, _FEWEST_REFERENCES, _MOST_FEATURES = 32, 1000, 64
 
 
@@ -136,9 +136,9 @@ class _Tile:
             return
         quartets = np.zeros((-(-len(points) // QUARTET), QUARTET, size), dtype)
         quartets.reshape(-1, size)[: len(points)] = points
-        products = aligned((QUARTET, len(self._panels) * PANEL), dtype)
+        products = aligned((QUARTET, len(self._packs) * PACK), dtype)
         features = np.arange(size, dtype=np.uint32)
-        sift_panels(quartets, self._panels, features, products, *self._offer, lists, scratch)
+        sift_packs(quartets, self._packs, features, products, *self._offer, lists, scratch)
 
     def _products(self, points: Features) -> Array:
         if isinstance(points, np.ndarray) or isinstance(self._points, np.ndarray):
@@ -161,11 +161,11 @@ class _Tile:
         return np.flatnonzero(is_common), by_common, by_feature
 
     @cached_property
-    def _panels(self) -> Array:
-        panels = empty_panels(len(self._points), self._points.shape[1], self._points.dtype)
-        for panel, start in zip(panels, range(0, len(self._points), PANEL), strict=True):
-            panel[:, : len(self._points) - start] = self._points[start : start + PANEL].T
-        return panels
+    def _packs(self) -> Array:
+        packs = empty_packs(len(self._points), self._points.shape[1], self._points.dtype)
+        for pack, start in zip(packs, range(0, len(self._points), PACK), strict=True):
+            pack[:, : len(self._points) - start] = self._points[start : start + PACK].T
+        return packs
 
 
 def _stored(rows: sparse.csr_array) -> tuple[Array, Array, Array]:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from um2l.model.arrays import Array
-from um2l.model.kernels import compiled, subroutine
-from um2l.model.lanes import WIDTH, below, count_bits, load, lowest_bit, spread, store
-from um2l.model.panels import PANEL, QUARTET, project
+from um2l.kernels.arrays import Array
+from um2l.kernels.compiling import compiled, subroutine
+from um2l.kernels.packed import PACK, QUARTET, project
+from um2l.kernels.simd import WIDTH, below, count_bits, load, lowest_bit, spread, store
 
 _ONE = np.uint64(1)
 
@@ -42,9 +42,9 @@ class Scratch(NamedTuple):
 
 
 @compiled
-def sift_panels(
+def sift_packs(
     quartets: Array,
-    panels: Array,
+    packs: Array,
     features: Array,
     products: Array,
     lengths: Array,
@@ -56,8 +56,8 @@ def sift_panels(
     """As `sift`, for products that it takes itself and that never leave the cache."""
     squared = np.bool_(False)  # a literal would get its own copy of the code
     for quartet in range(len(quartets)):
-        for panel in range(len(panels)):
-            project(quartets[quartet], panels[panel], features, squared, products, panel * PANEL)
+        for pack in range(len(packs)):
+            project(quartets[quartet], packs[pack], features, squared, products, pack * PACK)
         sift(products, QUARTET * quartet, lengths, first, merge, lists, scratch)
 
 
@@ -121,10 +121,10 @@ def _offer(
         n_offered = n_listed
         while index < n_runs and n_offered < 2 * count:
             run, index = np.int64(runs[index]), index + _ONE
-            lanes = below(load(row, (run,), stop - run), spread(bound))
-            lanes &= (1 << np.minimum(stop - run, WIDTH)) - 1
-            while lanes:
-                j, lanes, slot = run + lowest_bit(lanes), lanes & (lanes - 1), n_offered
+            mask = below(load(row, (run,), stop - run), spread(bound))
+            mask &= (1 << np.minimum(stop - run, WIDTH)) - 1
+            while mask:
+                j, mask, slot = run + lowest_bit(mask), mask & (mask - 1), n_offered
                 offered[slot], origins[slot] = row[np.uint64(j)], first + j
                 if merge:
                     for held in range(n_listed):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from um2l.model.arrays import Array, Features
+from um2l.kernels.arrays import Array, Features
 
 _FEWEST_DISTINCT = 40
 _MOST_DISAGREEMENT = 0.05

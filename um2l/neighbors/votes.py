@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.neighbors.search import Found
 
 BANDWIDTHS = 2.0 ** np.arange(-6, 3)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.plots.colors import color
 from um2l.plots.style import styled
 

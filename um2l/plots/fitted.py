@@ -10,14 +10,14 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from um2l.plots.colors import GREY, PALETTE, color
-from um2l.plots.fitted_data import (
+from um2l.evaluation.pictures import (
     column_shares,
     held_out_rows,
     item_classes,
     item_map,
     sample_links,
 )
+from um2l.plots.colors import GREY, PALETTE, color
 from um2l.plots.style import MARKERS, styled
 
 

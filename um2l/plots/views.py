@@ -15,7 +15,7 @@ from um2l.plots.style import MARKERS, styled
 _SHAPES = (MARKERS[0], "x")
 
 
-class View(NamedTuple):
+class ViewMap(NamedTuple):
     """`points` is None for a view that was not found. `attributes` has shape (2, n_items)."""
 
     points: np.ndarray | None
@@ -24,7 +24,7 @@ class View(NamedTuple):
 
 
 @styled()
-def plot_views(grid: Mapping[str, Mapping[str, list[View]]], title: str) -> Figure:
+def plot_views(grid: Mapping[str, Mapping[str, list[ViewMap]]], title: str) -> Figure:
     """Draw `grid[data set][column]`, a list of two views, one above the other."""
     n_columns = len(next(iter(grid.values())))
     figure = Figure(figsize=(max(1.15 * n_columns, 5), 0.6 + 2.9 * len(grid)))
@@ -48,7 +48,7 @@ def plot_views(grid: Mapping[str, Mapping[str, list[View]]], title: str) -> Figu
     return figure
 
 
-def _draw_view(axes: Axes, view: View) -> None:
+def _draw_view(axes: Axes, view: ViewMap) -> None:
     axes.set(xticks=[], yticks=[])
     axes.set_xlabel(view.note, fontsize=7.5, labelpad=2)
     axes.spines[:].set(visible=True, color=GREY, linewidth=0.5)

@@ -11,9 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from um2l import __version__
-from um2l.files.atomic import atomic_path
-from um2l.plots.colors import color
-from um2l.plots.fitted_data import (
+from um2l.evaluation.pictures import (
     ItemMap,
     item_classes,
     item_ids,
@@ -21,7 +19,9 @@ from um2l.plots.fitted_data import (
     item_values,
     sample_links,
 )
-from um2l.report.findings import Findings, Reason, findings_of, listed
+from um2l.evaluation.summary import Reason, Summary, listed, summary_of
+from um2l.files.atomic import atomic_path
+from um2l.plots.colors import color
 
 _MAP_SIZE = np.array([400, 360])
 _LEAST_MAP_HEIGHT = 170
@@ -45,7 +45,7 @@ def render_report(model: Any) -> str:
         lstrip_blocks=True,
     )
     templates.filters |= {"percent": _percent, "listed": listed, "breakable": _breakable}
-    findings = findings_of(model)
+    findings = summary_of(model)
     has_items = model.items_ is not None
     classes = item_classes(model) if has_items else None
     return templates.get_template("page.html").render(
@@ -74,7 +74,7 @@ class _Pictures:
     examples: list[list[list[str]]]  # pair, item, [id, *values]
 
 
-def _pictures(model: Any, findings: Findings, classes: pd.Categorical | None) -> dict[int, Any]:
+def _pictures(model: Any, findings: Summary, classes: pd.Categorical | None) -> dict[int, Any]:
     links, pictures = sample_links(model), {}
     for reason in findings.reasons:
         view = item_map(model, reason.number - 1, links)

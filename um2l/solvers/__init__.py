@@ -6,12 +6,12 @@ from um2l.lazy import on_first_use
 
 if TYPE_CHECKING:
     from um2l.model.reweighted import reweighted_prox
-    from um2l.solvers.iterative_projection import iterative_projection_prox
+    from um2l.solvers.paper.iterative_projection import iterative_projection_prox
 
 __all__ = ["iterative_projection_prox", "reweighted_prox"]
 
 _MODULE_OF = {
-    "iterative_projection_prox": "um2l.solvers.iterative_projection",
+    "iterative_projection_prox": "um2l.solvers.paper.iterative_projection",
     "reweighted_prox": "um2l.model.reweighted",
 }
 __getattr__ = on_first_use(__name__, _MODULE_OF)

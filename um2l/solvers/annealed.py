@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.model.objective import Objective, Smoothing
 from um2l.solvers.base import Budget, Solution, Solver
 from um2l.solvers.lbfgs import Slope, minimize

@@ -9,7 +9,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.model.metrics import Metrics
 from um2l.model.objective import Objective, Parts
 

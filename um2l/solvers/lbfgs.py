@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from um2l.model.arrays import Array
-from um2l.model.kernels import compiled
+from um2l.kernels.arrays import Array
+from um2l.kernels.compiling import compiled
 
 # A longer memory saves steps in a long descent, unless going through it costs more than they do.
 _LONG_MEMORY, _SHORT_MEMORY, _MOST_FOR_LONG_MEMORY = 16, 8, 2**16

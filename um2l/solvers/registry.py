@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
-from um2l.solvers.alternating import Alternating
 from um2l.solvers.annealed import Annealed
 from um2l.solvers.base import Solver
-from um2l.solvers.stochastic import Stochastic
+from um2l.solvers.paper.alternating import Alternating
+from um2l.solvers.paper.stochastic import Stochastic
 
 SOLVERS: dict[str, Any] = {
     "annealed": Annealed,

@@ -5,7 +5,7 @@ from typing import TypeVar
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from um2l.model.arrays import Features, scale_columns, squared_lengths
+from um2l.kernels.arrays import Features, scale_columns, squared_lengths
 from um2l.model.metrics import Diagonal, Factored, Metrics
 from um2l.model.objective import Objective
 from um2l.solvers.base import Solution

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 
 from um2l.experiments.records import Case, Tree
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 
 TEXT_COMPONENTS = 100
 

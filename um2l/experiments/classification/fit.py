@@ -13,7 +13,7 @@ from sklearn.model_selection import ParameterGrid
 from um2l.experiments.methods import Method
 from um2l.experiments.records import Tree
 from um2l.experiments.time_limit import within_time_limit
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.neighbors.votes import BANDWIDTHS, soft_vote, soft_vote_scores
 
 #: As many as `UM2LClassifier` consults by default.

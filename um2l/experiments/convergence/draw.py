@@ -4,7 +4,7 @@ import numpy as np
 
 from um2l.datasets.linked_items import LinkedItems
 from um2l.experiments.records import Case
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 
 _UNEVENNESS = 0.7
 

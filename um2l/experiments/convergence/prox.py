@@ -8,10 +8,10 @@ from itertools import count, product
 import numpy as np
 
 from um2l.experiments.records import Tree
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.model.penalties import L21, Trace
 from um2l.model.reweighted import reweight, reweighted_prox
-from um2l.solvers.iterative_projection import project
+from um2l.solvers.paper.iterative_projection import project
 
 Kernel = Callable[[Array, float, float, int], Array]
 KERNELS: dict[str, Kernel] = {"reweighted": reweight, "projection": project}

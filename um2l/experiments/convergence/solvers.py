@@ -14,9 +14,9 @@ from um2l.model.objective import Objective, Parts
 from um2l.solvers import starts
 from um2l.solvers.annealed import Annealed
 from um2l.solvers.base import Budget, Solution, Solver
+from um2l.solvers.paper.sampling import Batches
+from um2l.solvers.paper.stochastic import Stochastic, StochasticDescent
 from um2l.solvers.registry import SOLVERS, make_solver
-from um2l.solvers.sampling import Batches
-from um2l.solvers.stochastic import Stochastic, Walk
 
 
 def problem(
@@ -128,13 +128,13 @@ class Regret:
         objective, start = problem(given, Parts(loss=LOSSES["hinge"], alpha=self.alpha), 1, rng)
         best, batches = optimum(objective, start, rng), Batches(objective)
         solver = Stochastic(batch_size=1, prox_every=1)
-        walk = Walk(solver, objective, solver.begin(batches, start, Budget(), rng))
+        descent = StochasticDescent(solver, objective, solver.begin(batches, start, Budget(), rng))
         regrets = np.empty(self.steps)
         for step in range(self.steps):
-            sample, now = batches.draw(1, rng), walk.point.solution()
+            sample, now = batches.draw(1, rng), descent.point.solution()
             suffered = sample.value(now.metrics, now.threshold)
             regrets[step] = suffered - sample.value(best.metrics, best.threshold)
-            walk.step(sample)
+            descent.step(sample)
         average = regrets.cumsum() / np.arange(1, self.steps + 1)
         marks = 10 ** np.arange(1, len(str(self.steps)))
         measures = {f"average_regret:{mark}": float(average[mark - 1]) for mark in marks}

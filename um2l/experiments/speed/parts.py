@@ -10,7 +10,7 @@ from um2l.datasets.linkage import make_linked_items
 from um2l.estimators.classifier import UM2LClassifier
 from um2l.experiments.convergence.solvers import problem, timed
 from um2l.experiments.speed.timing import Measures, in_turns
-from um2l.model.arrays import Array
+from um2l.kernels.arrays import Array
 from um2l.model.constraints import Constraints
 from um2l.model.metrics import Factored
 from um2l.model.objective import Objective, Parts, Smoothing

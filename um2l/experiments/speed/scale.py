@@ -9,10 +9,10 @@ from functools import partial
 
 import psutil
 
-from um2l.estimators.tuning.classes import MOST_ANCHORS
 from um2l.experiments.methods import cpu_seconds
 from um2l.experiments.speed.timing import Measures, in_turns
 from um2l.experiments.speed.workloads import WORKLOADS
+from um2l.fitting.classes.mining import MOST_ANCHORS
 
 _WARM_UP_ITEMS = 300
 _BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024

@@ -12,7 +12,7 @@ PEERS = {"nca": "NCA", "pylmnn": "PyLMNN", "metric_learn": "metric-learn", "mlpa
 OURS = {"one_metric": "um2l, one metric", "defaults": "um2l, defaults"}
 
 
-class Verdict(NamedTuple):
+class TargetResult(NamedTuple):
     measure: str
     target: str
     measured: str
@@ -44,19 +44,19 @@ class Measured:
         return seconds[list(OURS)].rdiv(fastest, axis=0)
 
 
-def verdicts(measured: Measured) -> list[Verdict]:
+def verdicts(measured: Measured) -> list[TargetResult]:
     return [*_against_peers(measured), *_parts(measured), *_scale(measured), *_answers(measured)]
 
 
-def _at_least(measure: str, bound: float, value: float) -> Verdict:
-    return Verdict(measure, f"at least {bound:g}x", f"{value:.3g}x", value >= bound)
+def _at_least(measure: str, bound: float, value: float) -> TargetResult:
+    return TargetResult(measure, f"at least {bound:g}x", f"{value:.3g}x", value >= bound)
 
 
-def _at_most(measure: str, bound: float, value: float, unit: str = "x") -> Verdict:
-    return Verdict(measure, f"at most {bound:g}{unit}", f"{value:.3g}{unit}", value <= bound)
+def _at_most(measure: str, bound: float, value: float, unit: str = "x") -> TargetResult:
+    return TargetResult(measure, f"at most {bound:g}{unit}", f"{value:.3g}{unit}", value <= bound)
 
 
-def _against_peers(measured: Measured) -> Iterator[Verdict]:
+def _against_peers(measured: Measured) -> Iterator[TargetResult]:
     speedups, errors = measured.speedups(), measured.race("error")
     peer_seconds = measured.race("seconds").drop(columns=list(OURS))
     fastest = pd.Series(
@@ -71,17 +71,17 @@ def _against_peers(measured: Measured) -> Iterator[Verdict]:
         yield _error(f"Their error against {PEERS[peer]}'s", errors["defaults"], errors[peer], True)
 
 
-def _error(measure: str, ours: pd.Series, theirs: pd.Series, strictly: bool) -> Verdict:
+def _error(measure: str, ours: pd.Series, theirs: pd.Series, strictly: bool) -> TargetResult:
     """Means over the sets that the peer finished."""
     target, count = "lower" if strictly else "no higher", theirs.count()
     if not count:
-        return Verdict(measure, target, "the peer finished no set", False)
+        return TargetResult(measure, target, "the peer finished no set", False)
     own, other = ours[theirs.notna()].mean(), theirs.mean()
     text = f"{own:.2%} against {other:.2%}, on {count} of {len(theirs)} sets"
-    return Verdict(measure, target, text, own < other if strictly else own <= other)
+    return TargetResult(measure, target, text, own < other if strictly else own <= other)
 
 
-def _parts(measured: Measured) -> Iterator[Verdict]:
+def _parts(measured: Measured) -> Iterator[TargetResult]:
     races, one = measured.of("solvers"), measured.of("evaluation").iloc[0]
     sooner = np.median(races["alternating"] / races["annealed"])
     yield _at_least("`annealed` reaches the final objective of `alternating` sooner", 10, sooner)
@@ -93,7 +93,7 @@ def _parts(measured: Measured) -> Iterator[Verdict]:
         yield _at_least(measure, 1.6, fit["one"] / fit["two"])
 
 
-def _scale(measured: Measured) -> Iterator[Verdict]:
+def _scale(measured: Measured) -> Iterator[TargetResult]:
     for name in ("labels", "pairs", "triplets"):
         sizes = measured.of(name)
         # A tiny fit may add no memory that can be measured, which must not count as met.
@@ -109,7 +109,7 @@ def _scale(measured: Measured) -> Iterator[Verdict]:
         yield _at_most(f"Peak memory: {large['items']:,.0f} {what}", 2, large["peak_gb"], " GB")
 
 
-def _answers(measured: Measured) -> Iterator[Verdict]:
+def _answers(measured: Measured) -> Iterator[TargetResult]:
     queries = measured.of("queries")
     for name in ("predict", "kneighbors"):
         speedup = queries.loc[name, "brute_force"] / queries.loc[name, "seconds"]

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from um2l.experiments.records import Case, FirstSeed, Tree
 from um2l.experiments.results import Results
 from um2l.experiments.views.score import views_of
-from um2l.plots.views import View, plot_views
+from um2l.plots.views import ViewMap, plot_views
 from um2l.scores.views import distinct_views, match_views, psnmi
 
 
@@ -36,14 +36,14 @@ def _plot(results: Results, first: FirstSeed, columns: dict[str, str], title: st
     return plot_views(grid, title)
 
 
-def _two_views(learned: Tree, case: Case) -> list[View]:
+def _two_views(learned: Tree, case: Case) -> list[ViewMap]:
     found, attributes = views_of(learned, case), case.truth["attributes"]
     distinct = distinct_views(found)
     if len(distinct) < 2:
         only = found[distinct[0]] if distinct else None
-        return [View(only, attributes, "PSNMI N/A"), View(None, attributes, "")]
+        return [ViewMap(only, attributes, "PSNMI N/A"), ViewMap(None, attributes, "")]
     paired = zip(match_views(found, attributes), psnmi(found, attributes), strict=True)
     return [
-        View(found[position], attributes, f"{name} NMI {nmi:.2f}")
+        ViewMap(found[position], attributes, f"{name} NMI {nmi:.2f}")
         for name, (position, nmi) in zip(("colour", "shape"), paired, strict=True)
     ]

@@ -1,1 +1,0 @@
-"""Choosing what the user left at "auto", and where the solver starts."""

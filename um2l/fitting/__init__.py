@@ -1,0 +1,1 @@
+"""How a model is learned, and how whatever was left at "auto" is chosen."""

@@ -1,0 +1,1 @@
+"""The search for reasons: how many there are, and which columns each uses."""

@@ -1,0 +1,1 @@
+"""Compiled loops, SIMD, threads and the compile cache: all that touches Numba's internals."""

@@ -1,0 +1,1 @@
+"""The solvers of the paper, which work on the matrices themselves."""
