@@ -2,10 +2,12 @@ import csv
 import io
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
 from um2l.files import tables
+from um2l.files.items import read_items
 from um2l.files.tables import find_column, read_table, write_csv
 
 CLEAN = 'id,size,place\n007,1.5,Café\nNA,2,"Rome, Italy"\n1e3,,O\'Hare\n'
@@ -43,6 +45,8 @@ def separated(separator):
         CLEAN + "id,size,place\n",
         "Our places, as of March\n\n" + CLEAN,
         "Places,,\nExported:,2024-01-01,\n" + CLEAN,
+        "# Made by an export, in March\n" + CLEAN,
+        CLEAN + "\x1a",
         "sep=;\n" + separated(";"),
         "Places, by size, in 2024\n" + separated(";"),
     ],
@@ -60,6 +64,61 @@ def test_awkward_cells_survive_any_separator(read, separator):
         assert read(frame.to_csv(sep=separator, index=False)).to_dict("list") == frame.to_dict(
             "list"
         )
+
+
+def places(words, n_rows):
+    return "id,place\n" + "".join(f"p{at},{words[at % len(words)]}\n" for at in range(n_rows))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("n_rows", [1, 60])
+@pytest.mark.parametrize(
+    "word", ["AÇÃO", "ÄÖÜ", "Ã©", "½™", "東京", "Москва", "🙂", "a\u2028b", "x"]
+)
+def test_unicode_is_read_as_it_is_however_odd_it_looks(tmp_path, word, n_rows, encoding):
+    (tmp_path / "t.csv").write_bytes(places([word], n_rows).encode(encoding))
+    table = read_table(tmp_path / "t.csv")
+    assert table.cells["place"].tolist() == [word] * n_rows
+    assert table.notes == []
+
+
+def test_a_cell_that_names_an_encoding_does_not_choose_it(read):
+    cells = ["text/html; charset=windows-1252", "José"]
+    assert read(places(cells, 40))["place"].tolist() == cells * 20
+
+
+@pytest.mark.parametrize("n_plain_rows", [1, 5_000])
+@pytest.mark.parametrize("word", ["José", "ZÜRICH", "Tromsø", "Peña", "Größe", "£5", "12°C"])
+def test_one_accent_in_windows_1252_is_read_with_a_note(tmp_path, word, n_plain_rows):
+    (tmp_path / "t.csv").write_bytes(f"{places(['Rome'], n_plain_rows)}q,{word}".encode("cp1252"))
+    table = read_table(tmp_path / "t.csv")
+    assert table.cells["place"].iloc[-1] == word
+    assert table.notes == ["t.csv is not UTF-8, so it is read as Windows-1252."]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("shift_jis", "東京 大阪 さくら"),
+        ("gbk", "北京 上海 销售部"),
+        ("cp1251", "Москва Казань Самара"),
+        ("cp1253", "Αθήνα Πάτρα"),
+        ("cp1250", "Žďár Šťáhlavy"),
+        ("mac_roman", "Besançon Genève"),
+        ("utf-16-le", "Rome Paris"),
+    ],
+)
+def test_another_encoding_is_refused_with_the_remedy(read, encoding, words):
+    with pytest.raises(ValueError, match="Windows-1252: save it as UTF-8"):
+        read(places(words.split(), 40).encode(encoding))
+
+
+@pytest.mark.parametrize("line_end", ["\r", "\r\n"])
+def test_line_ends_change_no_cell_of_a_large_table(read, line_end):
+    frame = pd.DataFrame("7", index=range(300), columns=[f"w{at}" for at in range(200)])
+    frame["remark"] = "two\nlines"
+    content = frame.to_csv(index=False, lineterminator="\n").replace("\n", line_end)
+    assert read(content).to_dict("list") == frame.to_dict("list")
 
 
 def test_rows_keep_their_numbers_in_the_file(read):
@@ -115,6 +174,26 @@ def test_a_sheet_of_remarks_is_passed_over(tmp_path):
         pd.DataFrame({"Read me": ["Made in March"]}).to_excel(writer, sheet_name="a", index=False)
         pd.DataFrame({"id": ["p"], "x": [1]}).to_excel(writer, sheet_name="b", index=False)
     assert list(read_table(tmp_path / "book.xlsx").cells) == ["id", "x"]
+
+
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_a_hidden_sheet_is_read_only_by_name(tmp_path, state):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as writer:
+        pd.DataFrame({"id": ["p"], "x": [1]}).to_excel(writer, sheet_name="items", index=False)
+        pd.DataFrame({"key": ["k"], "y": [2]}).to_excel(writer, sheet_name="lists", index=False)
+        writer.sheets["lists"].sheet_state = state
+    assert list(read_table(tmp_path / "book.xlsx").cells) == ["id", "x"]
+    assert list(read_table(f"{tmp_path}/book.xlsx#lists").cells) == ["key", "y"]
+
+
+def test_an_error_cell_is_refused_as_in_a_csv(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("id", "x"), ("p", 1.5), ("q", "#N/A"), ("r", "#DIV/0!"), ("s", 2.5), ("t", 4)]:
+        book.active.append(row)
+    assert book.active["B4"].data_type == "e"
+    book.save(tmp_path / "book.xlsx")
+    with pytest.raises(ValueError, match="Column 'x' holds '#DIV/0!' at row 4"):
+        read_items(tmp_path / "book.xlsx")
 
 
 def test_a_cell_merged_downwards_holds_for_all_its_rows(tmp_path):

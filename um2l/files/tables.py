@@ -1,7 +1,6 @@
 """CSV, TSV, Excel and Parquet files as DataFrames, with text kept as it was typed."""
 
 import csv
-import io
 import os
 import re
 from collections import Counter
@@ -9,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise
+from math import inf
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -27,8 +27,10 @@ MAX_COLUMNS = 50_000
 MAX_CELLS = 200_000_000
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_CODECS = ["utf_8", "utf_16", "cp1252"]
 _HEADER_SEARCH_ROWS = 100
 _CELLS_A_BATCH = 200_000
+_GARBLED = 0.7  # text this chaotic as Windows-1252 is in some other encoding
 
 Row = tuple[int, list[Any]]  # the row's number in the file, and its cells
 
@@ -64,9 +66,8 @@ def read_table(
     """Read a table. It needs a header, unless `is_data` says that its first row is none."""
     path, sheet = split_sheet(source)
     is_workbook = path.suffix.lower() in _WORKBOOKS
-    _check_limit(
-        path.stat().st_size, MAX_WORKBOOK_BYTES if is_workbook else MAX_FILE_BYTES, "bytes"
-    )
+    most_bytes = MAX_WORKBOOK_BYTES if is_workbook else MAX_FILE_BYTES
+    _check_limit(path.stat().st_size, most_bytes, "bytes")
     if is_workbook:
         table = Table(_frame_of(enumerate(_read_sheet(path, sheet), start=1), is_data, _typed))
     elif path.suffix.lower() in (".parquet", ".pq"):
@@ -135,15 +136,16 @@ def _read_parquet(path: Path) -> pd.DataFrame:
 
 
 def _read_sheet(path: Path, name: str | None) -> list[list[Any]]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
     try:
         with CalamineWorkbook.from_path(path) as book:
             if name is not None and name not in book.sheet_names:
                 raise ValueError(f"There is no sheet {name!r}. The sheets are {book.sheet_names}.")
+            shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
             sheets = [
                 book.get_sheet_by_name(each, load_merged_cells=path.suffix.lower() != ".ods")
-                for each in ([name] if name else book.sheet_names)
+                for each in ([name] if name else shown or book.sheet_names)
             ]
     except CalamineError as error:
         raise ValueError(f"It cannot be read as a workbook: {error}") from error
@@ -153,7 +155,8 @@ def _read_sheet(path: Path, name: str | None) -> list[list[Any]]:
         names = [sheet.name for sheet in sheets]
         raise ValueError(f"It has the sheets {names}: name one, as in '{path.name}#{names[0]}'.")
     _check_shape(sheets[0].height, sheets[0].width)
-    rows: list[list[Any]] = sheets[0].to_python(skip_empty_area=False)
+    saved = sheets[0].to_python(skip_empty_area=False, preserve_errors=True)
+    rows = [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in saved]
     for (top, left), (bottom, _) in sheets[0].merged_cell_ranges or []:
         for row in rows[top + 1 : bottom + 1]:  # a cell merged downwards holds for all its rows
             row[left : left + 1] = rows[top][left : left + 1]
@@ -161,30 +164,28 @@ def _read_sheet(path: Path, name: str | None) -> list[list[Any]]:
 
 
 def _read_text(path: Path, is_data: Callable[[list[str]], bool] | None) -> Table:
-    import charset_normalizer
+    from charset_normalizer import from_bytes
     from clevercsv import Detector
 
-    content = path.read_bytes().rstrip(b"\x1a")
-    decoded = charset_normalizer.from_bytes(
-        content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
-    text = str(decoded).lstrip("\ufeff")
-    if decoded is None or "\0" in text:
-        raise ValueError("It is not a table: save it as CSV in UTF-8, as .xlsx or as .parquet.")
+    content = path.read_bytes()
+    # No threshold, and not `best()`: valid UTF-8 is UTF-8, however odd its words look.
+    readings = from_bytes(content, cp_isolation=_CODECS, threshold=inf, preemptive_behaviour=False)
+    reading = min(readings, key=lambda each: _CODECS.index(each.encoding), default=None)
+    text = str(reading).strip("\ufeff\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    is_legacy = reading is not None and reading.encoding == "cp1252"
+    if reading is None or "\0" in text or (is_legacy and reading.chaos >= _GARBLED):
+        raise ValueError("It is not a table in UTF-8, UTF-16 or Windows-1252: save it as UTF-8.")
     sample = text[:10_000].rpartition("\n")[0] or text[:10_000]
     dialect = Detector().detect(sample, delimiters=",;\t|") if sample.strip() else None
     separator = (dialect and dialect.delimiter) or ","
     n_lines = text.count("\n")
     _check_shape(n_lines, text.count(separator) // (n_lines + 1))
-    encoding = "utf-8-sig" if decoded.encoding == "utf_8" else decoded.encoding
-    lines = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
-    table = Table(_frame_of(_records(lines, separator), is_data, _text), separator != ";")
-    if decoded.encoding == "cp1252" and not text.isascii():
-        table.notes.append(f"{path.name} is not UTF-8, so it is read as Windows-1252.")
-    return table
+    notes = [f"{path.name} is not UTF-8, so it is read as Windows-1252."] if is_legacy else []
+    return Table(_frame_of(_records(text, separator), is_data, _text), separator != ";", notes)
 
 
-def _records(lines: Iterable[str], separator: str) -> Iterator[Row]:
+def _records(text: str, separator: str) -> Iterator[Row]:
+    lines = (line[0] for line in re.finditer(".*\n?", text))  # StringIO takes four bytes a letter
     records = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     number = 0
     try:
@@ -243,10 +244,9 @@ def _find_header(rows: list[list[str]]) -> int:
     used = [[at for at, cell in enumerate(row) if cell] for row in rows]
     usual_end = Counter(columns[-1] for columns in reversed(used)).most_common(1)[0][0]
     most = max(map(len, used))
-    for position, (row, columns) in enumerate(zip(rows, used, strict=True)):
-        is_remark = row[0].startswith("# ") and len(row) != len(rows[-1])
+    for position, columns in enumerate(used):
         spans = columns[-1] >= usual_end or len(columns) >= max(3, most - 1)
-        if len(columns) > most / 2 and spans and not is_remark:
+        if len(columns) > most / 2 and spans:
             return position
     return 0
 
