@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import defaultdict
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -45,6 +46,17 @@ def test_no_import_runs_upwards():
         for name in forbidden(path.read_bytes(), ".".join(path.parent.relative_to(ROOT).parts))
     ]
     assert found == []
+
+
+def test_no_two_classes_share_a_name():
+    homes = defaultdict(list)
+    for path in sorted(ROOT.glob("um2l/**/*.py")):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ClassDef):
+                homes[node.name].append(path.relative_to(ROOT).as_posix())
+    shared = {name: paths for name, paths in homes.items() if len(paths) > 1}
+    # The docs name the first of these two, so it is the reader's that is still to be renamed.
+    assert shared in ({}, {"Table": ["um2l/experiments/table.py", "um2l/files/tables.py"]})
 
 
 @pytest.mark.parametrize(

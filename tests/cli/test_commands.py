@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from um2l import UM2LPairs, load_model
 from um2l.cli import packaged
 from um2l.cli.arguments import parse
+from um2l.columns import reading
 
 COMMANDS = ["fit", "predict", "explain", "neighbors", "report", "examples", "run"]
 
@@ -104,6 +106,28 @@ def test_without_items_neither_model_nor_report_holds_an_id(um2l, fit, features,
     assert b"secret" not in Path("model.h5").read_bytes() + Path("page.html").read_bytes()
     assert "without its items" in um2l("neighbors model.h5 secret-i0").error
     assert len(um2l("neighbors model.h5 secret-i0 --items items.csv").table) == 10
+
+
+def test_a_file_is_typed_once(um2l, fit, features, pairs, monkeypatch):
+    typings, untyped = [], reading.Untyped
+    monkeypatch.setattr(reading, "Untyped", lambda *given: typings.append(1) or untyped(*given))
+    assert "On unseen items" in fit(features, pairs, "--folds 3 --report page.html").out
+    assert len(typings) == 1
+    assert len(um2l("predict model.h5 items.csv --pairs links.csv").table) == len(pairs)
+    assert len(typings) == 2
+
+
+def test_only_our_own_models_and_reports_are_replaced(um2l, fit, features, pairs):
+    for _ in range(2):
+        assert fit(features, pairs, "--report page.html").status == 0
+    with h5py.File("data.h5", "w") as file:
+        file["measurements"] = np.arange(9)
+    Path("thesis.html").write_text("<!doctype html>\n<title>What um2l found</title>")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert "not a um2l model" in um2l("fit items.csv --pairs links.csv -o data.h5").error
+    assert "not a um2l report" in um2l("report model.h5 -o thesis.html").error
+    assert "not a um2l report" in fit(features, pairs, "--report thesis.html").error
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
 def test_no_file_of_the_users_is_overwritten(um2l, fit, features, pairs):

@@ -139,7 +139,7 @@ def test_a_position_out_of_range_is_named(um2l, items, position):
 
 
 def test_what_cannot_be_learned_from_is_refused_with_its_cause(fit, items, features, pairs):
-    assert "'inf' at id i0: infinity" in fit(items.assign(noise=[np.inf, *range(59)])).error
+    assert "'inf' at row 2: infinity" in fit(items.assign(noise=[np.inf, *range(59)])).error
     assert "one class, 'large'" in fit(items.assign(kind="large")).error
     assert "60 different values" in fit(items.assign(kind=np.arange(60) / 7)).error
     assert "no rows" in fit(features, pairs.head(0)).error

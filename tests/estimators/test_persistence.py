@@ -88,7 +88,7 @@ def point_elsewhere(path):
         (lambda path: path.write_bytes(pickle.dumps(print)), "not a um2l model"),
         (lambda path: write_tree(path, {"weights": np.ones(3)}), "not a um2l model"),
         (lambda path: write_tree(path, read_tree(path) | {"estimator": "os"}), "damaged"),
-        (lambda path: write_tree(path, read_tree(path) | {"format_version": 2}), "newer um2l"),
+        (lambda path: write_tree(path, read_tree(path) | {"format_version": 3}), "newer um2l"),
     ],
 )
 def test_bad_files_say_what_they_are(saved, spoil, message):

@@ -5,11 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from um2l.estimators.encoding import TableEncoder
+from um2l.columns.table import TypedTable
 from um2l.evaluation.held_out import compare
 from um2l.evaluation.summary import summary_of
 from um2l.evaluation.tasks import Classes, Pairs, SharedLabels, Triplets
 from um2l.experiments.study import Study, run_study
+from um2l.model.judgements import Judgements
 
 EXAMPLES = Path(__file__).parents[2] / "data" / "examples"
 QUICK = {"n_metrics": 2, "alpha": 0.01}
@@ -18,13 +19,15 @@ IDS = np.array([f"i{n}" for n in range(90)], dtype=object)
 
 def make_task(kind):
     rng = np.random.default_rng(100)
-    rows = IDS[np.array([rng.choice(90, 3, replace=False) for _ in range(900)])]
+    rows = np.array([rng.choice(90, 3, replace=False) for _ in range(900)])
     return {
-        "classes": Classes(pd.Series(rng.choice(list("abc"), 90), IDS)),
-        "pairs": Pairs(rows[:, :2], rng.random(900) < 0.5),
-        "links": Pairs(rows[:, :2], np.ones(900, dtype=bool)),
-        "triplets": Triplets(rows),
-        "labels": SharedLabels(pd.Series(rng.choice(list("abcdefgh"), 180), IDS.repeat(2)), 100),
+        "classes": Classes(pd.Series(rng.choice(list("abc"), 90))),
+        "pairs": Pairs(Judgements.of(rows[:, :2], rng.random(900) < 0.5)),
+        "links": Pairs(Judgements.of(rows[:, :2])),
+        "triplets": Triplets(Judgements.of(rows)),
+        "labels": SharedLabels(
+            pd.Series(rng.choice(list("abcdefgh"), 180), np.arange(180) // 2), 100
+        ),
     }[kind]
 
 
@@ -33,21 +36,21 @@ def test_no_item_is_on_both_sides_of_a_fold(kind):
     folds = list(make_task(kind).folds(3, seed=100))
     assert len(folds) == 3
     for train, test in folds:
-        assert not set(train.item_ids()) & set(test.item_ids())
+        assert not set(train.item_rows()) & set(test.item_rows())
 
 
 def test_sampled_test_pairs_are_never_known_links():
     task = make_task("links")
     for _, test in task.folds(3, seed=100):
-        sampled = set(map(frozenset, test.ids[~test.linked]))
+        sampled = set(map(frozenset, test.judgements.rows[~test.linked]))
         assert sampled
-        assert not sampled & set(map(frozenset, task.ids))
+        assert not sampled & set(map(frozenset, task.judgements.rows))
 
 
 def test_items_are_linked_exactly_if_they_share_a_label():
     task = make_task("labels")
     pairs = task.pairs()
-    shared = [bool(set(task.labels[a]) & set(task.labels[b])) for a, b in pairs.ids]
+    shared = [bool(set(task.labels[a]) & set(task.labels[b])) for a, b in pairs.judgements.rows]
     assert pairs.linked.tolist() == shared
 
 
@@ -64,15 +67,15 @@ def write_noise(folder):
 
 def test_memorised_items_earn_no_held_out_score(tmp_path):
     model = run_study(write_noise(tmp_path))
-    seen = Pairs(model.item_ids_.to_numpy()[model.constraints_], model.links_)
+    seen = Pairs(Judgements.of(model.constraints_, model.links_))
     assert seen.score(model, model.items) > 0.7
     assert abs(np.mean(model.metadata_["held_out"]["folds"]["model"]) - 0.5) < 0.08
     assert "Do not rely on this model" in summary_of(model).verdict
 
 
 def test_a_fold_is_encoded_from_its_training_items_alone(tmp_path, monkeypatch):
-    tables, fit = [], TableEncoder.fit
-    monkeypatch.setattr(TableEncoder, "fit", lambda t: tables.append(set(t.index)) or fit(t))
+    tables, learn = [], TypedTable.learn
+    monkeypatch.setattr(TypedTable, "learn", lambda t: tables.append(set(t.ids)) or learn(t))
     run_study(Study(**{**vars(write_noise(tmp_path)), "folds": 3}))
     everything, *in_folds = tables
     held_out = {frozenset(everything - table) for table in in_folds}

@@ -30,21 +30,21 @@ def file(tmp_path):
     ],
 )
 def test_labelled_pairs_in_any_layout(file, content):
-    pairs = read_pairs(file(content), NAMES)
-    assert pairs.ids.tolist() == [["p", "q"], ["q", "r"]]
-    assert pairs.linked.tolist() == [True, False]
+    pairs, _ = read_pairs(file(content), NAMES)
+    assert pairs.rows.tolist() == [[0, 1], [1, 2]]
+    assert pairs.links.tolist() == [True, False]
 
 
 @pytest.mark.parametrize("content", ["from,to 2,3 1,2", "2,3 1,2", "Links 2,3 1,2"])
 def test_the_first_link_is_kept_where_there_is_no_header(file, content):
-    pairs = read_pairs(file(content), NUMBERS)
-    assert pairs.ids.tolist() == [["2", "3"], ["1", "2"]]
-    assert pairs.linked is None
+    pairs, _ = read_pairs(file(content), NUMBERS)
+    assert pairs.rows.tolist() == [[2, 3], [1, 2]]
+    assert pairs.links.all()
 
 
 def test_labels_are_told_from_ids_that_are_also_ones_and_zeros(file):
-    pairs = read_pairs(file("linked,a,b 1,0,2 0,1,3"), NUMBERS)
-    assert pairs.ids.tolist() == [["0", "2"], ["1", "3"]]
+    pairs, _ = read_pairs(file("linked,a,b 1,0,2 0,1,3"), NUMBERS)
+    assert pairs.rows.tolist() == [[0, 2], [1, 3]]
 
 
 @pytest.mark.parametrize(
@@ -82,11 +82,11 @@ def test_doubtful_pairs_are_refused(file, content, known, cause):
     ],
 )
 def test_triplets_go_by_their_columns_names_and_else_by_order(file, content):
-    assert read_triplets(file(content), NAMES).ids.tolist() == [["p", "q", "r"]]
+    assert read_triplets(file(content), NAMES)[0].rows.tolist() == [[0, 1, 2]]
 
 
 def test_the_order_is_told_when_the_names_do_not_settle_it(file):
-    notes = read_triplets(file("anchor,similar_1,similar_2 p,q,r"), NAMES).notes
+    _, notes = read_triplets(file("anchor,similar_1,similar_2 p,q,r"), NAMES)
     assert "'anchor' is closer to 'similar_1' than to 'similar_2'" in notes[0]
 
 

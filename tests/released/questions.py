@@ -24,8 +24,8 @@ def new_items():
 
 
 def answers(model):
-    new = new_items() if model.encoder_ is not None else np.arange(30.0).reshape(5, 6) % 7 - 3
-    ids = np.array(list("vwxyz") if model.encoder_ is not None else range(5))
+    new = new_items() if not model.table_.is_matrix else np.arange(30.0).reshape(5, 6) % 7 - 3
+    ids = np.array(list("vwxyz") if not model.table_.is_matrix else range(5))
     pairs, triplets = ids[[[0, 1], [0, 2], [0, 3], [2, 4], [1, 3]]], ids[[[0, 1, 2], [3, 0, 4]]]
     names = ["n_metrics_", "components_", "metrics_", "diagonals_", "feature_weights_", "support_"]
     names += ["column_weights_", "reason_shares_", "alpha_", "objective_", "history_", "n_iter_"]
@@ -45,7 +45,7 @@ def answers(model):
         for method in ("predict", "decision_function"):
             found[method] = getattr(model, method)(triplets, items=new)
     if model.items_ is not None:
-        own = IDS if model.encoder_ is not None else [[1, 3], [7, 59]]
+        own = IDS if not model.table_.is_matrix else [[1, 3], [7, 59]]
         found["own distances"] = model.metric_distances(own)
         found["kneighbors distances"], found["kneighbors"] = model.kneighbors(new, 3)
         found |= dict(model.neighbors_of(own[1], 3).add_prefix("neighbors_of "))

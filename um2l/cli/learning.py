@@ -12,12 +12,13 @@ from typing import Any
 
 from um2l import load_model
 from um2l.cli.messages import printable, tell
+from um2l.estimators.persistence import is_model_file
 from um2l.evaluation.summary import summary_of
 from um2l.experiments.study import Study, run_study
-from um2l.report.page import write_report
+from um2l.report.page import is_report_file, write_report
 
-# How a file of each kind begins. Only a file of the same kind is ever replaced.
-_BEGINNINGS = {"model": b"\x89HDF\r\n", "report": b"<!doctype html>"}
+# Only a file that um2l wrote, and of the same kind, is ever replaced.
+_IS_OURS = {"model": is_model_file, "report": is_report_file}
 
 
 def fit(arguments: Namespace) -> None:
@@ -65,7 +66,7 @@ def report(arguments: Namespace) -> None:
     _check_output(arguments.output, "report", [Path(arguments.model)])
     model = load_model(arguments.model)
     write_report(model, arguments.output)
-    shown = "" if model.items_ is None else " It shows ids and values of your items."
+    shown = " It shows ids and values of your items." if len(model.table_) else ""
     print(printable(f"Wrote {arguments.output}.{shown}"))
 
 
@@ -79,13 +80,10 @@ def _check_output(name: str, kind: str, others: list[Path]) -> None:
         raise ValueError(f"Cannot write {name}: the folder {folder} does not exist.")
     if not os.access(folder, os.W_OK):
         raise ValueError(f"Cannot write {name}: the folder {folder} is read-only.")
-    if path.exists() and not (path.is_file() and _may_replace(path, _BEGINNINGS[kind])):
-        raise ValueError(f"{name} exists and is not a {kind}: choose another name, or delete it.")
-
-
-def _may_replace(path: Path, beginning: bytes) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(beginning)) in (beginning, b"")
+    if path.exists() and not (path.is_file() and (not path.stat().st_size or _IS_OURS[kind](path))):
+        raise ValueError(
+            f"{name} exists and is not a um2l {kind}: choose another name, or delete it."
+        )
 
 
 def _summary(model: Any) -> Iterator[str]:

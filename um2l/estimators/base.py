@@ -1,102 +1,41 @@
-"""What the three estimators share while fitting: reading items, and keeping the result."""
+"""What every fitted estimator has and answers: distances, reasons, neighbours and embeddings."""
 
-import warnings
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from functools import cached_property
+import logging
+import os
+from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import ConvergenceWarning
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from um2l.estimators.encoding import LEFT_OUT, TableEncoder
-from um2l.estimators.geometry import Geometry
-from um2l.estimators.items import Items, as_constraint_array, as_numbers, locate
-from um2l.fitting.scaling import FeatureSpace, is_normalised
-from um2l.fitting.selection import has_collapsed
-from um2l.fitting.settings import Settings, fitting
+from um2l.checks import check_choice, check_count, check_memory
+from um2l.columns.reading import as_numbers, type_like
+from um2l.columns.table import TypedTable
+from um2l.estimators.inputs import as_constraint_array, locate
+from um2l.estimators.persistence import save_model
+from um2l.fitting.fitted import Fitted
 from um2l.kernels.arrays import Array, Features, dense
-from um2l.model.metrics import Diagonal, Factored, Metrics
-from um2l.model.objective import Objective
-from um2l.model.similarities import Similarity
-from um2l.neighbors.search import View
-from um2l.neighbors.voters import Voters
-from um2l.solvers.base import Solution
-from um2l.solvers.starts import jittered
+from um2l.kernels.threads import use_threads
+from um2l.model.judgements import Judgements
+from um2l.model.metrics import Diagonal
 
 
-@dataclass(frozen=True)
-class Fitted:
-    """All that a fit leaves, but for what is particular to one estimator.
+class MultiMetric(TransformerMixin, BaseEstimator):
+    """The attributes and methods of every fitted model. K counts the metrics, and d the features.
 
-    `margin_threshold` is the objective's squared threshold. `items` is None after saving
-    without them, and so are `constraints`, `labels`, `weights` and `voters`.
+    `pairs` has shape (n, 2): labels of the index if the items are a DataFrame, else positions.
+    They refer to the training items, or to `items` if that is given. An array of shape
+    (n, 2, d) holds the features themselves. A `reason` is the number of a metric, from 0.
+
+    Items may also come as a `TypedTable`, and constraints as `Judgements`, which hold positions.
     """
 
-    geometry: Geometry
-    encoder: TableEncoder | None
-    items: Items | None
-    constraints: Array | None
-    labels: Array | None
-    weights: Array | None
-    voters: Voters | None
-    alpha: float
-    margin_threshold: float
-    objective: float
-    history: Array
-    reason_shares: Array
-
-    @cached_property
-    def item_views(self) -> list[View]:
-        return self.geometry.views(self.kept_items().encoded)
-
-    @cached_property
-    def _voter_views(self) -> list[View]:
-        return self.geometry.views(self._voter_rows())
-
-    def voter_views_without(self, columns: Array) -> list[View]:
-        """Blank in `columns`, like the query. Else the items at their mean would pass for near."""
-        if not len(columns):
-            return self._voter_views
-        encoded = dense(self._voter_rows())
-        encoded[:, columns] = np.nan
-        return self.geometry.views(encoded)
-
-    def _voter_rows(self) -> Features:
-        encoded = self.kept_items().encoded
-        assert self.voters is not None
-        return encoded[self.voters.rows]
-
-    def kept_items(self) -> Items:
-        if self.items is None:
-            raise ValueError(
-                "This model was saved without its items (include_items=False), so it can only "
-                "compare items that are passed to it."
-            )
-        return self.items
-
-
-@dataclass(frozen=True)
-class Training:
-    """The items of one fit, and the internal features of those that it learns from."""
-
-    items: Items
-    encoder: TableEncoder | None
-    space: FeatureSpace
-    features: Features
-    n_columns: int
-
-
-class BaseUM2L(BaseEstimator):
-    """Reading items and keeping a fit. `MultiMetric` has what users then call."""
-
-    standardize: bool | str
-    warm_start: bool
+    n_jobs: int | None
     fitted_: Fitted
 
     def __sklearn_tags__(self) -> Tags:
@@ -108,171 +47,325 @@ class BaseUM2L(BaseEstimator):
         return hasattr(self, "fitted_")
 
     @property
+    def n_metrics_(self) -> int:
+        return self._fit.geometry.metrics.n_metrics
+
+    @property
+    def components_(self) -> Array:
+        """The factors L_k, (K, r, d); built on demand, with r = d, for diagonal metrics."""
+        metrics = self._fit.geometry.in_user_units()
+        if isinstance(metrics, Diagonal):
+            return np.sqrt(self.metrics_)
+        return metrics.parameters
+
+    @property
+    def metrics_(self) -> Array:
+        """The M_k, (K, d, d), built on demand: (x - y)' M_k (x - y) is a squared distance."""
+        metrics = self._fit.geometry.in_user_units()
+        check_memory(
+            8 * metrics.n_metrics * metrics.n_features**2,
+            f"Building {metrics.n_metrics} matrices of {metrics.n_features:,} rows and columns",
+            "Use diagonals_, feature_weights_ or transform.",
+        )
+        return metrics.matrices()
+
+    @property
+    def diagonals_(self) -> Array:
+        """The diagonal of each M_k, (K, d), which is all there is to a diagonal metric."""
+        return self._fit.geometry.in_user_units().diagonals
+
+    @property
+    def feature_weights_(self) -> Array:
+        """Each feature's variance under each metric, (K, d): comparable whatever the units."""
+        geometry = self._fit.geometry
+        return geometry.space.widen(geometry.metrics.diagonals * geometry.space.variances)
+
+    @property
+    def column_weights_(self) -> pd.DataFrame:
+        """Like `feature_weights_`, but for the user's columns, by name."""
+        weights = self._fit.geometry.column_variances
+        return pd.DataFrame(weights, columns=np.array(self.table_.names, object)).rename_axis(
+            index="reason"
+        )
+
+    @property
+    def support_(self) -> Array:
+        """Which features each metric uses, (K, d)."""
+        return self.feature_weights_ > 0
+
+    @property
+    def feature_scales_(self) -> Array:
+        """What each feature is multiplied by before alpha applies; 0 for a constant one."""
+        space = self._fit.geometry.space
+        return space.widen(space.factors)
+
+    @property
+    def reason_shares_(self) -> Array:
+        """The share of the training links or close pairs that each metric decides."""
+        return self._fit.reason_shares
+
+    @property
+    def alpha_(self) -> float:
+        return self._fit.alpha
+
+    @property
+    def objective_(self) -> float:
+        """The unsmoothed objective at the end of the fit."""
+        return self._fit.objective
+
+    @property
+    def history_(self) -> Array:
+        """The value that the solver minimised, after each iteration of the final fit."""
+        return self._fit.history
+
+    @property
+    def n_iter_(self) -> int:
+        return len(self._fit.history)
+
+    @property
+    def table_(self) -> TypedTable:
+        """The training items as typed columns; it has no rows if they were not saved."""
+        return self._fit.table
+
+    @property
+    def encoding_notes_(self) -> list[str]:
+        """What was encoded, left out or blank in a DataFrame."""
+        return self.table_.notes
+
+    @property
+    def encoded_feature_names_(self) -> Array:
+        return self.table_.feature_names
+
+    @property
+    def items_(self) -> Features | None:
+        """The encoded training items, built on demand; None if they were not saved."""
+        return self.table_.encoded() if len(self.table_) else None
+
+    @property
+    def item_ids_(self) -> pd.Index | None:
+        return self.table_.ids
+
+    @property
+    def constraints_(self) -> Array | None:
+        """The training pairs or triplets, as positions in `items_`; None for the classifier."""
+        return None if self._fit.judgements is None else self._fit.judgements.rows
+
+    @property
+    def constraint_weights_(self) -> Array | None:
+        """The weight of each of `constraints_` in the objective, which tuning may have changed."""
+        return None if self._fit.judgements is None else self._fit.judgements.weights
+
+    def metric_distances(self, pairs: Any, items: Any = None) -> Array:
+        """Each pair's distance (not squared) under each metric, of shape (n, K)."""
+        table, positions = self._resolve(pairs, 2, items)
+        with use_threads(self.n_jobs):
+            return np.sqrt(self._fit.geometry.squared_distances(table, positions))
+
+    def pair_distance(self, pairs: Any, items: Any = None) -> Array:
+        """Each pair's distance (not squared) under the similarity: by default, the least."""
+        return self._closest(*self._resolve(pairs, 2, items))[0]
+
+    def explain(
+        self, pairs: Any, items: Any = None, n_features: int = 3, values: bool = False
+    ) -> pd.DataFrame:
+        """Say why each pair is as close as it is.
+
+        Returns
+        -------
+        DataFrame with a row a pair: `reason`, the deciding metric; its `distance`; and up to
+        `n_features` of the user's columns that the items are `alike_in` and `apart_in`, most
+        telling first. With `values`, the two items' values follow each name.
+        """
+        check_count("n_features", n_features)
+        table, positions = self._resolve(pairs, 2, items)
+        distances, reasons = self._closest(table, positions)
+        count = min(n_features, len(table.names))
+        with use_threads(self.n_jobs):
+            chosen = self._fit.geometry.telling_columns(table, positions, reasons, count)
+        alike, apart = (_as_phrases(columns, table, positions, values) for columns in chosen)
+        return pd.DataFrame(
+            {"reason": reasons, "distance": distances, "alike_in": alike, "apart_in": apart},
+            index=pairs.index if isinstance(pairs, pd.DataFrame) else None,
+        )
+
+    def transform(self, X: Any, reason: int | None = None) -> Features:
+        """Embed `X` so that Euclidean distance is the distance for one reason.
+
+        Without a `reason`, all K embeddings stand side by side; squared Euclidean distance is
+        then the sum over the metrics, not their minimum. A blank counts as its column's mean.
+        `X=None` stands for the training items.
+        """
+        reasons = self._reasons(reason)
+        table = self._fit.kept_items() if X is None else self._read(X)
+        with use_threads(self.n_jobs):
+            return self._fit.geometry.embed(table, reasons)
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """Names for the columns of `transform`, such as `reason0_2`."""
+        metrics = self._fit.geometry.metrics
+        known = getattr(self, "feature_names_in_", input_features)
+        if input_features is not None and len(input_features) != self.n_features_in_:
+            raise ValueError(f"input_features should have length equal to {self.n_features_in_}.")
+        if input_features is not None and not np.array_equal(known, input_features):
+            raise ValueError("input_features is not equal to feature_names_in_.")
+        width = metrics.parameters.shape[2 if isinstance(metrics, Diagonal) else 1]
+        names = [f"reason{k}_{i}" for k in range(metrics.n_metrics) for i in range(width)]
+        return np.array(names, dtype=object)
+
+    def kneighbors(
+        self,
+        X: Any = None,
+        n_neighbors: int = 5,
+        reason: int | None = None,
+        return_distance: bool = True,
+    ) -> Any:
+        """The training items nearest to each row of `X`, under any metric or for one `reason`.
+
+        With `X=None`, each training item is a query, and is not its own neighbour.
+
+        Returns
+        -------
+        distances, positions : arrays of shape (n, n_neighbors), nearest first
+        """
+        table = self._fit.kept_items()
+        queries = np.arange(len(table)) if X is None else self._read(X)
+        distances, positions, _ = self._search(queries, table, n_neighbors, reason)
+        return (distances, positions) if return_distance else positions
+
+    def kneighbors_graph(
+        self,
+        X: Any = None,
+        n_neighbors: int = 5,
+        reason: int | None = None,
+        mode: str = "connectivity",
+    ) -> sparse.csr_matrix:
+        """`kneighbors` as a sparse matrix, of ones or, with `mode="distance"`, of distances."""
+        check_choice("mode", mode, ["connectivity", "distance"])
+        distances, positions = self.kneighbors(X, n_neighbors, reason)
+        entries = distances.ravel() if mode == "distance" else np.ones(distances.size)
+        starts = np.arange(0, distances.size + 1, n_neighbors)
+        shape = (len(distances), len(self._fit.kept_items()))
+        return sparse.csr_matrix((entries, positions.ravel(), starts), shape=shape)
+
+    def neighbors_of(
+        self, ids: Any, n_neighbors: int = 5, reason: int | None = None, items: Any = None
+    ) -> pd.DataFrame:
+        """The nearest others to one or several items, among the training items or `items`.
+
+        Returns
+        -------
+        DataFrame of `item`, `neighbor`, `distance` and the deciding `reason`, nearest first.
+        """
+        table = self._fit.kept_items() if items is None else self._read(items)
+        asked = locate(np.atleast_1d(np.asarray(ids, dtype=object)).ravel(), table)
+        distances, positions, reasons = self._search(asked, table, n_neighbors, reason)
+        return pd.DataFrame(
+            {
+                "item": np.asarray(table.item_names[asked.repeat(n_neighbors)]),
+                "neighbor": np.asarray(table.item_names[positions.ravel()]),
+                "distance": distances.ravel(),
+                "reason": reasons.ravel(),
+            }
+        )
+
+    def save(self, path: str | os.PathLike[str], include_items: bool = True) -> None:
+        """Write the model as HDF5, for `load_model`.
+
+        The file holds your training items, with their ids and labels, unless `include_items` is
+        False. Column names, category names and each column's median and scale are always in it.
+        """
+        save_model(self, path, include_items)
+        if include_items and len(self.table_):
+            logging.getLogger("um2l").warning(
+                "%s holds your %d items; save with include_items=False to share it without them.",
+                path,
+                len(self.table_),
+            )
+
+    @property
     def _fit(self) -> Fitted:
         check_is_fitted(self)
         return self.fitted_
 
-    def _fitting(self, items: Any) -> AbstractContextManager[Settings]:
-        return fitting(self.get_params(deep=False), sparse.issparse(items))
+    def _keep(self, items: Any, fitted: Fitted) -> None:
+        """Store a fresh fit, and the names and the number of the columns that `items` had."""
+        if isinstance(items, TypedTable):
+            names = None if items.is_matrix else items.names
+            items = pd.DataFrame(np.empty((0, len(items.names))), columns=names)
+        validate_data(self, items, skip_check_array=True)
+        self.metadata_: dict[str, Any] = {}
+        self.fitted_ = fitted
 
-    def _prepare(self, table: Any, used: Array | None, settings: Settings) -> Training:
-        """Encode all of `table`, learning the encoding and the scale from the `used` rows alone."""
-        chosen = slice(None) if used is None else used
-        if isinstance(table, pd.DataFrame):
-            _check_frame(table)
-            encoder = TableEncoder.fit(table.iloc[chosen])
-            for note in encoder.notes:
-                if note.endswith(LEFT_OUT):
-                    warnings.warn(note, stacklevel=4)
-            items, sources = Items(encoder.transform(table).copy(), table.index), encoder.source
-        else:
-            encoder, items = None, Items(as_numbers(table, "X").copy(), None)
-            sources = np.arange(items.encoded.shape[1])
-        rows = items.encoded if used is None or len(used) == len(items) else items.encoded[used]
-        standardize = (
-            not is_normalised(rows, sources) if self.standardize == "auto" else self.standardize
-        )
-        compact = not settings.parts.penalty.shrinks_to_zero
-        space = FeatureSpace.fit(rows, sources, compact, bool(standardize))
-        features = space.for_training(rows, settings.precision, settings.rng)
-        n_columns = len(sources) if encoder is None else len(encoder.column_names)
-        return Training(items, encoder, space, features, n_columns)
-
-    def _read(self, table: Any) -> Items:
-        """Encode new rows as the training rows were."""
-        encoder, is_frame = self._fit.encoder, isinstance(table, pd.DataFrame)
-        ids = table.index if is_frame else None
-        if encoder is None or sparse.issparse(table):
-            encoded = as_numbers(table, "X")
-            validate_data(self, table if is_frame else encoded, reset=False, skip_check_array=True)
-            if encoder is None:
-                return Items(encoded, ids)
-            table = dense(encoded)
+    def _read(self, items: Any) -> TypedTable:
+        """New rows, stored as the training rows are."""
+        own, is_frame = self._fit.table, isinstance(items, pd.DataFrame)
+        if isinstance(items, TypedTable):
+            return own.holding(items)
+        if own.is_matrix or sparse.issparse(items):
+            matrix = as_numbers(items)
+            validate_data(self, items if is_frame else matrix, reset=False, skip_check_array=True)
+            if own.is_matrix:
+                return TypedTable.of_matrix(matrix, items.index if is_frame else None)
+            items = dense(matrix)
         if is_frame:
-            validate_data(self, table, reset=False, skip_check_array=True)
-            names = [str(name) for name in table.columns]
-            if names != encoder.column_names:  # scikit-learn only compares labels that are text
-                raise ValueError(f"The columns must be {encoder.column_names}; got {names}.")
-        else:
-            rows = validate_data(self, table, reset=False, dtype=None, ensure_all_finite=False)
-            table = pd.DataFrame(rows, columns=encoder.column_names).infer_objects()
-        return Items(encoder.transform(table), ids)
+            validate_data(self, items, reset=False, skip_check_array=True)
+            names = [str(name) for name in items.columns.tolist()]
+            if names != own.names:  # scikit-learn only compares labels that are text
+                raise ValueError(f"The columns must be {own.names}; got {names}.")
+            return type_like(own, items)
+        rows = validate_data(self, items, reset=False, dtype=None, ensure_all_finite=False)
+        return replace(type_like(own, pd.DataFrame(rows, columns=own.names)), ids=None)
 
-    def _resolve(self, constraints: Any, width: int, items: Any) -> tuple[Features, Array]:
-        """Encoded rows, and `constraints` as positions among them."""
+    def _resolve(self, constraints: Any, width: int, items: Any) -> tuple[TypedTable, Array]:
+        """A table, and `constraints` as positions in it."""
         named = as_constraint_array(constraints, width)
         if named.ndim == 3:
             rows: Any = named.reshape(-1, named.shape[2])
-            encoder = self._fit.encoder
-            if encoder is not None and rows.shape[1] == len(encoder.column_names):
-                names = getattr(self, "feature_names_in_", None)
-                rows = rows if names is None else pd.DataFrame(rows, columns=names).infer_objects()
-            return self._read(rows).encoded, np.arange(len(rows)).reshape(-1, width)
+            names = getattr(self, "feature_names_in_", None)
+            if names is not None and rows.shape[1] == len(names):
+                rows = pd.DataFrame(rows, columns=names)
+            return self._read(rows), np.arange(len(rows)).reshape(-1, width)
         table = self._fit.kept_items() if items is None else self._read(items)
-        return table.encoded, locate(named, table.ids, len(table))
+        return table, locate(named, table, isinstance(constraints, Judgements))
 
-    def _warm_solution(self, training: Training, settings: Settings) -> Solution | None:
-        """The last fit on the new scale, where the user asked to go on from it."""
-        if not (self.warm_start and hasattr(self, "fitted_")):
-            return None
-        old, space = self.fitted_.geometry, training.space
-        rows = settings.rows(len(space.kept), old.metrics.parameters.shape[1])
-        is_diagonal = isinstance(old.metrics, Diagonal)
-        same_rank = is_diagonal == (settings.rank == "diagonal") and (
-            is_diagonal or rows == min(len(space.kept), old.metrics.parameters.shape[1])
-        )
-        for name, same in (
-            ("the features", old.space.n_encoded == space.n_encoded),
-            ("n_metrics", settings.n_metrics in (None, old.metrics.n_metrics)),
-            ("rank", settings.rank == "auto" or same_rank),
-        ):
-            if not same:
-                raise ValueError(f"warm_start=True needs {name} to be as in the last fit.")
-        in_user_units = old.space.widen(old.metrics.parameters * old.space.factors)
-        metrics = type(old.metrics)(in_user_units[..., space.kept] / space.factors)
-        threshold = settings.parts.fixed_threshold or self.fitted_.margin_threshold
-        # A parameter at zero has no gradient, so it could not return under a weaker alpha.
-        return Solution(jittered(metrics, 0.01, settings.rng), threshold)
+    def _closest(self, table: TypedTable, pairs: Array) -> tuple[Array, Array]:
+        with use_threads(self.n_jobs):
+            return self._fit.geometry.closest(table, pairs)
 
-    def _keep(
-        self,
-        table: Any,
-        training: Training,
-        objective: Objective,
-        solution: Solution,
-        alpha: float,
-        *,
-        constraints: Array | None = None,
-        labels: Array | None = None,
-        weights: Array | None = None,
-        voters: Voters | None = None,
-    ) -> None:
-        """Store a finished fit, its metrics ordered by how many close pairs they decide."""
-        metrics = without_vanished(solution.metrics, objective.parts.similarity)
-        metrics, shares = most_used_first(metrics, usage_of(metrics, objective))
-        validate_data(self, table, skip_check_array=True)
-        self.metadata_: dict[str, Any] = {}
-        self.fitted_ = Fitted(
-            Geometry.fit(training.space, metrics, training.features, training.n_columns),
-            training.encoder,
-            training.items,
-            constraints,
-            labels,
-            weights,
-            voters,
-            alpha=float(alpha),
-            margin_threshold=solution.threshold,
-            objective=solution.objective,
-            history=np.array(solution.history, float),
-            reason_shares=shares,
-        )
+    def _reasons(self, reason: Any) -> list[int]:
+        if reason is None:
+            return list(range(self.n_metrics_))
+        if not isinstance(reason, Integral) or not 0 <= int(reason) < self.n_metrics_:
+            raise ValueError(f"reason must be from 0 to {self.n_metrics_ - 1}; got {reason!r}.")
+        return [int(reason)]
+
+    def _search(
+        self, queries: TypedTable | Array, among: TypedTable, count: int, reason: int | None
+    ) -> tuple[Array, Array, Array]:
+        """Distances, positions and deciding reasons."""
+        check_count("n_neighbors", count)
+        available = len(among) - (not isinstance(queries, TypedTable))
+        if count > available:
+            raise ValueError(f"n_neighbors={count}, but there are only {available} items to list.")
+        fitted, reasons = self._fit, self._reasons(reason)
+        size = 8 * len(queries) * count * (len(reasons) + 6)
+        check_memory(size, f"Listing {count:,} neighbours each", "Ask for fewer at a time.")
+        with use_threads(self.n_jobs):
+            is_own = among is fitted.table
+            search = fitted.item_search if is_own else fitted.geometry.search_among(among)
+            return search.nearest(queries, count, reasons)
 
 
-def warn_if_cut_short(solution: Solution, settings: Settings) -> None:
-    if settings.alpha is not None and has_collapsed(solution.metrics) and solution.objective > 0.1:
-        message = f"alpha={settings.alpha} shrinks every metric to nearly zero: lower it."
-        warnings.warn(message, stacklevel=3)
-    if settings.budget.out_of_time or not settings.may_tune:
-        message = "max_time ran out, so the tuning or the fit was cut short."
-    elif not solution.converged:
-        message = f"The solver stopped at max_iter={settings.budget.max_iter} before converging."
-    else:
-        return
-    warnings.warn(f"{message} Raise it for a better model.", ConvergenceWarning, stacklevel=3)
-
-
-def _check_frame(frame: pd.DataFrame) -> None:
-    if frame.empty:
-        raise ValueError(f"The items are empty: the table has shape {frame.shape}.")
-    if not frame.columns.is_unique:
-        repeated = frame.columns[frame.columns.duplicated()][0]
-        raise ValueError(f"Column names must be unique, but {repeated!r} repeats.")
-
-
-def usage_of(metrics: Metrics, objective: Objective) -> Array:
-    """The weight of the close pairs that each metric decides."""
-    deciding = metrics.squared_distances(objective.graph).argmin(axis=1)
-    return np.bincount(deciding, objective.constraints.close_weights, metrics.n_metrics)
-
-
-def most_used_first(metrics: Metrics, usage: Array) -> tuple[Metrics, Array]:
-    """The metrics as they are shown, and their shares of `usage`. Ties keep their order."""
-    order = np.argsort(-usage, kind="stable")
-    metrics = metrics.select(order)
-    if isinstance(metrics, Factored):
-        metrics = metrics.principal()
-    return metrics, usage[order] / usage.sum() if usage.any() else np.ones(1)
-
-
-def without_vanished(metrics: Metrics, similarity: Similarity) -> Metrics:
-    if not metrics.parameters.any():
-        raise ValueError("The penalty shrank every metric to zero: lower alpha.")
-    kept = similarity.surviving(metrics)
-    if kept.n_metrics < metrics.n_metrics:
-        warnings.warn(
-            f"{metrics.n_metrics - kept.n_metrics} of {metrics.n_metrics} metrics vanished, and "
-            "would call every pair close, so they are left out. Lower alpha, or use "
-            "penalty='identity'.",
-            stacklevel=4,
-        )
-    return kept
+def _as_phrases(chosen: Array, table: TypedTable, pairs: Array, with_values: bool) -> Array:
+    """Join the names of each pair's `chosen` columns, each followed by the two items' values."""
+    words = np.array([*table.names, ""], dtype=object)[chosen]
+    for column in np.unique(chosen[chosen >= 0]) if with_values else ():
+        rows, places = np.nonzero(chosen == column)
+        name = table.names[column]
+        first, second = (table.describe(side, name).astype(object) for side in pairs[rows].T)
+        values = np.where(first == second, first, first + " vs " + second)
+        words[rows, places] += " (" + values + ")"
+    phrases = words[:, 0]
+    for place in range(1, chosen.shape[1]):
+        phrases = np.where(chosen[:, place] >= 0, phrases + ", " + words[:, place], phrases)
+    return phrases

@@ -8,25 +8,20 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length
 
 from um2l.checks import check_choice, check_count
-from um2l.estimators.base import warn_if_cut_short
-from um2l.estimators.items import as_labels
+from um2l.columns.reading import type_table
+from um2l.estimators.base import MultiMetric
+from um2l.estimators.inputs import as_labels
 from um2l.estimators.parameters import documented
-from um2l.estimators.queries import MultiMetric
-from um2l.fitting.classes.mining import AUTOMATIC_RANK, MOST_ANCHORS, Hyperparameters, LabelledRows
-from um2l.fitting.classes.remining import Trial, final_fit
-from um2l.fitting.classes.tuning import Vote, choose_hyperparameters, target_counts
-from um2l.fitting.restarts import solve
-from um2l.kernels.arrays import Array, Features, spans
+from um2l.fitting.classes.learning import NEIGHBORS, TARGETS, Mining, fit_labels
+from um2l.fitting.classes.mining import MOST_ANCHORS
+from um2l.fitting.classes.tuning import Vote
+from um2l.fitting.finishing import warn_if_cut_short
+from um2l.fitting.settings import fitting
+from um2l.kernels.arrays import Array, Features, dense, spans
 from um2l.kernels.threads import use_threads
-from um2l.model.objective import Objective
 from um2l.neighbors.search import View, nearest
-from um2l.neighbors.voters import Voters, without_copies
 from um2l.neighbors.votes import pooled_vote, soft_vote
-from um2l.solvers.base import Solution
 
-_NEIGHBORS = {"soft": 48, "pooled": 3}
-_TARGETS = {"triplets": 3, "pairs": 10}
-_FIRST_STRENGTH = 10**-1.5
 _QUERIES_PER_BATCH = 16_384
 
 
@@ -129,49 +124,38 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from `X`, an array, sparse matrix or DataFrame of any columns, and labels `y`."""
-        check_choice("constraints", self.constraints, _TARGETS)
-        check_choice("voting", self.voting, _NEIGHBORS)
+        check_choice("constraints", self.constraints, TARGETS)
+        check_choice("voting", self.voting, NEIGHBORS)
         check_count("n_neighbors", self.n_neighbors, "auto")
         check_count("n_targets", self.n_targets, "auto")
         check_count("n_impostors", self.n_impostors)
-        with self._fitting(X) as settings:
-            classes, labels = _read_labels(y)
-            training = self._prepare(X, None, settings)
-            check_consistent_length(training.features, labels)
-            settings.check_size(training.features, AUTOMATIC_RANK)
-            distinct, learned_from = without_copies(training.items.encoded, labels)
-            pooled = self.voting == "pooled"
-            voters = Voters.everyone(len(labels)) if pooled else distinct
-            wanted = _NEIGHBORS[self.voting] if self.n_neighbors == "auto" else self.n_neighbors
-            vote = Vote(pooled, min(int(wanted), len(voters.rows)), len(classes))
-            rows = LabelledRows(
-                training.features[learned_from],
-                labels[learned_from],
-                settings,
-                self.constraints == "pairs",
-                self.n_impostors,
-                settings.rng,
-                self._most_anchors,
-            )
-            start = self._warm_solution(training, settings)
-            objective, solution, candidate, bandwidth = self._learn(rows, start, vote)
-            used = np.flatnonzero(solution.metrics.diagonals.any(axis=0))
-            voters = voters.interleaved(training.features[:, used], labels)
-            self._keep(
-                X, training, objective, solution, candidate.alpha, labels=labels, voters=voters
-            )
-        self.classes_, self.bandwidth_ = classes, None if pooled else bandwidth
-        self.n_neighbors_, self.n_targets_ = vote.n_neighbors, candidate.n_targets
-        warn_if_cut_short(solution, settings)
+        classes, labels = _read_labels(y)
+        table = type_table(X)
+        check_consistent_length(range(len(table)), labels)
+        last = getattr(self, "fitted_", None) if self.warm_start else None
+        n_targets = None if last is None else self.n_targets_
+        if self.n_targets != "auto":
+            n_targets = int(self.n_targets)
+        mining = Mining(self.constraints, n_targets, self.n_impostors, self._most_anchors)
+        wanted = NEIGHBORS[self.voting] if self.n_neighbors == "auto" else int(self.n_neighbors)
+        vote = Vote(self.voting == "pooled", wanted, len(classes))
+        with fitting(self.get_params(deep=False), table.is_sparse) as settings:
+            fitted, learned = fit_labels(table, labels, mining, vote, settings, last)
+        assert fitted.voters is not None
+        self._keep(X, fitted)
+        self.classes_, self.bandwidth_ = classes, None if vote.pooled else learned.bandwidth
+        self.n_neighbors_ = min(wanted, len(fitted.voters.rows))
+        self.n_targets_: int = learned.chosen.n_targets
+        warn_if_cut_short(learned.solution, settings)
         return self
 
     def predict_proba(self, X: Any) -> Array:
         """Each class's share of the vote, of shape (n, n_classes)."""
-        encoded, fitted = self._read(X).encoded, self._fit
+        encoded, fitted = self._read(X).encoded(), self._fit
         votes = np.empty((encoded.shape[0], len(self.classes_)))
         with use_threads(self.n_jobs):
             for rows, columns in fitted.geometry.by_telling_blanks(encoded):
-                references = fitted.voter_views_without(columns)
+                references = self._voters_without(columns)
                 for batch in spans(len(rows), _QUERIES_PER_BATCH):
                     votes[rows[batch]] = self._vote(encoded[rows[batch]], references)
         return votes
@@ -190,36 +174,13 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
             return pooled_vote(found, labels, n_classes)
         return soft_vote(found, labels, n_classes, self.bandwidth_, voters.counts)
 
-    def _learn(
-        self, rows: LabelledRows, start: Solution | None, vote: Vote
-    ) -> tuple[Objective, Solution, Hyperparameters, float]:
-        settings, automatic = rows.settings, self.n_targets == "auto"
-        counts = [_TARGETS[self.constraints] if automatic else int(self.n_targets)]
-        if automatic and not rows.as_pairs and not vote.pooled:
-            counts = target_counts(rows.labels)
-        n_targets = counts[0]
-        if start is not None:
-            alpha = self.alpha_ if settings.alpha is None else settings.alpha
-            n_targets = self.n_targets_ if automatic else n_targets
-            candidate = Hyperparameters(
-                alpha * self.n_metrics_, n_targets, self.n_metrics_, diagonal=False
-            )
-            objective = rows.objective(start.metrics, n_targets, alpha)
-            solution = solve(objective, start, settings, warm=True)
-            return objective, solution, candidate, Trial.of(solution.metrics, rows, vote).bandwidth
-        count = settings.n_metrics or 1
-        guess = _FIRST_STRENGTH / settings.copies
-        strength = guess if settings.alpha is None else settings.alpha * count
-        first = Hyperparameters(
-            strength, n_targets, count, settings.diagonal_options(rows.features.shape[1])[0]
-        )
-        candidate, bandwidth = choose_hyperparameters(rows, first, vote, counts[1:])
-        # The pooled vote's few neighbours are too noisy to tell a worse fit by.
-        judge = vote._replace(n_neighbors=_NEIGHBORS["soft"]) if vote.pooled else vote
-        fit = final_fit(rows, candidate, judge)
-        if bandwidth is None or fit.was_mended:
-            bandwidth = fit.trial.bandwidth
-        return fit.objective, fit.solution, candidate, bandwidth
+    def _voters_without(self, columns: Array) -> list[View]:
+        """Blank in `columns`, like the query. Else the items at their mean would pass for near."""
+        if not len(columns):
+            return self._fit.voter_views
+        encoded = dense(self._fit.voter_table.encoded())
+        encoded[:, columns] = np.nan
+        return self._fit.geometry.views(encoded)
 
 
 def _read_labels(y: Any) -> tuple[Array, Array]:

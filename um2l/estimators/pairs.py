@@ -1,6 +1,5 @@
 """Metrics from links: these two items go together, for some reason."""
 
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -8,22 +7,20 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
 from um2l.checks import check_amount
-from um2l.estimators.base import warn_if_cut_short
-from um2l.estimators.calibration import Calibration, threshold_for_precision
-from um2l.estimators.comparisons import LearnsFromComparisons, read_weights
-from um2l.estimators.links import read_links, with_non_links
-from um2l.estimators.parameters import documented
-from um2l.estimators.streaming import is_stochastic, weight_unit
-from um2l.fitting.settings import generator
+from um2l.estimators.base import MultiMetric
+from um2l.estimators.inputs import label_pairs, read_training
+from um2l.estimators.parameters import documented, is_stochastic
+from um2l.fitting.calibration import Calibration, calibrate_fit, threshold_for_precision
+from um2l.fitting.comparisons import fit_judgements
+from um2l.fitting.finishing import warn_if_cut_short
+from um2l.fitting.non_links import with_non_links
+from um2l.fitting.settings import fitting, generator
+from um2l.fitting.streaming import calibrate_batch, for_next_batch, learn_batch, open_stream
 from um2l.kernels.arrays import Array
-from um2l.model.judgements import Judgements
-
-_NON_LINKS_PER_LINK = 3
-_FEWEST_TO_CALIBRATE = 20
 
 
 @documented
-class UM2LPairs(ClassifierMixin, LearnsFromComparisons):
+class UM2LPairs(ClassifierMixin, MultiMetric):
     """Find the reasons behind links: one metric for each, with the features that make it up.
 
     Parameters
@@ -78,68 +75,66 @@ class UM2LPairs(ClassifierMixin, LearnsFromComparisons):
         verbose: bool = False,
         random_state: Any = None,
     ) -> None:
-        super().__init__(
-            items,
-            n_metrics=n_metrics,
-            similarity=similarity,
-            penalty=penalty,
-            alpha=alpha,
-            rank=rank,
-            loss=loss,
-            standardize=standardize,
-            solver=solver,
-            solver_options=solver_options,
-            n_init=n_init,
-            warm_start=warm_start,
-            max_iter=max_iter,
-            tol=tol,
-            max_time=max_time,
-            n_jobs=n_jobs,
-            verbose=verbose,
-            random_state=random_state,
-        )
+        self.items = items
+        self.n_metrics = n_metrics
+        self.similarity = similarity
+        self.penalty = penalty
+        self.alpha = alpha
+        self.rank = rank
+        self.loss = loss
+        self.standardize = standardize
+        self.solver = solver
+        self.solver_options = solver_options
+        self.n_init = n_init
+        self.warm_start = warm_start
+        self.max_iter = max_iter
+        self.tol = tol
+        self.max_time = max_time
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.random_state = random_state
         self.threshold = threshold
 
     @property
     def links_(self) -> Array | None:
-        return self._fit.labels
+        return None if self._fit.judgements is None else self._fit.judgements.links
 
     @property
     def margin_threshold_(self) -> float:
         """The objective's gamma: a squared distance, from which `threshold_` is then refitted."""
         return self._fit.margin_threshold
 
+    @property
+    def n_steps_(self) -> int:
+        """The stochastic steps so far, from which `partial_fit` goes on."""
+        progress = self._fit.progress
+        return progress.stream.n_steps if progress and progress.stream else 0
+
     def fit(self, pairs: Any, y: Any = None, sample_weight: Any = None, items: Any = None) -> Self:
         """Learn from `pairs` and their labels `y`: 1/0, +1/-1 or True/False.
 
         If `y` is None or all links, three non-links are sampled for each link.
         """
-        table, rows = self._training_table(pairs, 2, items)
-        classes, links = read_links(y, len(rows))
-        judgements = Judgements(rows, links, read_weights(sample_weight, len(rows)))
-        judgements = judgements.take(judgements.weights > 0)
+        items, table, rows = read_training(pairs, 2, self.items if items is None else items)
+        classes, judgements, listed = label_pairs(pairs, rows, y, sample_weight)
         if not np.any(judgements.links):
             raise ValueError("There is only one class: none of the pairs is a link.")
-        with self._fitting(table) as settings:
-            sampled = bool(np.all(judgements.links))
-            if sampled:
-                judgements = with_non_links(
-                    judgements, rows[links], np.shape(table)[0], _NON_LINKS_PER_LINK, settings.rng
-                )
-            outcome = self._learn(table, judgements, settings)
-        given = weight_unit(sample_weight) * judgements.weights
-        self._start_progress(outcome.solution.stream, given, links_only=sampled)
-        if sampled:  # a sampled pair that the reasons link is taken for a link that was not listed
-            weights = np.minimum(outcome.weights, judgements.weights)
-            judgements = replace(judgements, weights=weights)
-        if outcome.check is None:
-            distances = self._distances(self.items_, judgements.rows).min(axis=1)
-        else:
-            judgements, distances = judgements.take(outcome.check[0]), outcome.check[1]
+        links_only = bool(np.all(judgements.links))
+        last = getattr(self, "fitted_", None) if self.warm_start else None
+        with fitting(self.get_params(deep=False), table.is_sparse) as settings:
+            if links_only:
+                judgements = with_non_links(judgements, listed, len(table), settings.rng)
+            fitted, outcome = fit_judgements(table, judgements, settings, last, links_only)
+            calibration = calibrate_fit(fitted, outcome, judgements, links_only)
+        self._keep(items, fitted)
+        self._keep_calibration(calibration)
         self.classes_ = classes
-        self._calibrate(distances, np.asarray(judgements.links), judgements.weights)
         warn_if_cut_short(outcome.solution, settings)
         return self
+
+    def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> Any:
+        """Fit to the constraints `X`, and embed the items: a row an item, not a constraint."""
+        return self.fit(X, y, **fit_params).transform(None)
 
     @available_if(is_stochastic)
     def partial_fit(
@@ -150,27 +145,31 @@ class UM2LPairs(ClassifierMixin, LearnsFromComparisons):
         The first batch settles the features' scale and every parameter that is "auto". Non-links
         are sampled if `y` is None, or for as long as every label has been a link.
         """
-        source, rows = self._batch_table(pairs, 2, items)
-        classes, links = read_links(y, len(rows))
-        judgements = Judgements(rows, links, read_weights(sample_weight, len(rows)))
-        judgements, unit = judgements.take(judgements.weights > 0), weight_unit(sample_weight)
-        is_first, all_links = not self.__sklearn_is_fitted__(), bool(np.all(judgements.links))
-        if is_first and not np.any(judgements.links):
+        last = getattr(self, "fitted_", None)
+        if last is None:
+            items, table, rows = read_training(pairs, 2, self.items if items is None else items)
+        else:
+            table, rows = self._resolve(pairs, 2, items)
+        classes, judgements, listed = label_pairs(pairs, rows, y, sample_weight)
+        if last is None and not np.any(judgements.links):
             raise ValueError("There is only one class: the first batch needs a link.")
-        links_only = all_links and (is_first or self.progress_.links_only)
-        with self._fitting_batch(source) as settings:
-            if links_only or y is None:
-                judgements = with_non_links(
-                    judgements, rows[links], np.shape(source)[0], _NON_LINKS_PER_LINK, settings.rng
-                )
-            encoded = self._learn_batch(source, judgements, unit, settings)
-            distances = self._distances(encoded, judgements.rows).min(axis=1)
-        if is_first or not all_links:
+        all_links = bool(np.all(judgements.links))
+        links_only = all_links and (last is None or last.progress.links_only)
+        with fitting(self.get_params(deep=False), table.is_sparse) as settings:
+            settings = for_next_batch(settings, last)
+            if links_only or (all_links and y is None):
+                judgements = with_non_links(judgements, listed, len(table), settings.rng)
+            if last is None:
+                self._keep(items, open_stream(table, judgements, settings))
+                table = self.table_
+            fitted = learn_batch(self.fitted_, table, judgements, settings)
+            self.fitted_, calibration = calibrate_batch(
+                fitted, table, judgements, links_only, is_first=last is None
+            )
+        if calibration is not None:
+            self._keep_calibration(calibration)
+        if last is None or not all_links:
             self.classes_ = classes
-        distances, linked, weights = self._remember(distances, judgements, unit, links_only).T
-        # After `fit`, a few pairs must not replace a calibration that rests on many.
-        if is_first or min(linked.sum(), len(linked) - linked.sum()) >= _FEWEST_TO_CALIBRATE:
-            self._calibrate(distances, linked > 0, weights)
         return self
 
     def calibrate_threshold(
@@ -188,14 +187,14 @@ class UM2LPairs(ClassifierMixin, LearnsFromComparisons):
         """
         if precision is not None:
             check_amount("precision", precision)
-        distances = self.pair_distance(pairs, items)
-        _, links = read_links(y, len(distances))
-        weights = read_weights(sample_weight, len(links))
-        distances, links, weights = (column[weights > 0] for column in (distances, links, weights))
+        table, rows = self._resolve(pairs, 2, items)
+        judgements = label_pairs(pairs, rows, y, sample_weight)[1]
+        distances, _ = self._closest(table, judgements.rows)
+        links, weights = np.asarray(judgements.links), judgements.weights
         if links.all() or not links.any():
             raise ValueError("Calibration needs both links and non-links.")
         wanted = precision and threshold_for_precision(distances, links, weights, precision)
-        self._calibrate(distances, links, weights)
+        self._keep_calibration(Calibration.fit(distances, links, weights))
         if wanted is not None:
             self.threshold_ = wanted
         return self
@@ -220,20 +219,16 @@ class UM2LPairs(ClassifierMixin, LearnsFromComparisons):
         self, pairs: Any, y: Any = None, sample_weight: Any = None, items: Any = None
     ) -> float:
         """Accuracy. If `y` is None, the pairs are links, and as many non-links are sampled."""
-        encoded, rows = self._resolve(pairs, 2, items)
-        _, links = read_links(y, len(rows))
-        judgements = Judgements(rows, links, read_weights(sample_weight, len(rows)))
-        if y is None:
-            known = rows
-            if encoded is self.items_ and self.constraints_ is not None:
-                known = np.vstack([rows, self.constraints_[self.links_]])
-            counted = judgements.take(judgements.weights > 0)
-            judgements = with_non_links(counted, known, encoded.shape[0], 1, generator(0))
-        linked = self._distances(encoded, judgements.rows).min(axis=1) <= self.threshold_
+        table, rows = self._resolve(pairs, 2, items)
+        _, judgements, listed = label_pairs(pairs, rows, y, sample_weight)
+        if y is None and np.all(judgements.links):
+            if table is self.table_ and self.constraints_ is not None:
+                listed = np.vstack([listed, self.constraints_[self.links_]])
+            judgements = with_non_links(judgements, listed, len(table), generator(0), per_link=1)
+        linked = self._closest(table, judgements.rows)[0] <= self.threshold_
         return float(np.average(linked == judgements.links, weights=judgements.weights))
 
-    def _calibrate(self, distances: Array, links: Array, weights: Array) -> None:
-        calibration = Calibration.fit(distances, links, weights)
+    def _keep_calibration(self, calibration: Calibration) -> None:
         self.calibration_ = list(calibration)
         self.threshold_ = (
             calibration.even_odds if self.threshold == "auto" else float(self.threshold)

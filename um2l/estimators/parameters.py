@@ -1,6 +1,6 @@
-"""The documentation of the parameters that all three estimators take."""
+"""The parameters that all three estimators take: their documentation, and what they allow."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Estimator = TypeVar("Estimator", bound=type)
 
@@ -51,6 +51,12 @@ _ATTRIBUTES = """n_metrics_ : int
     alpha_, objective_ : float
     history_ : ndarray of shape (n_iter_,)
     n_iter_ : int"""
+
+
+def is_stochastic(model: Any) -> bool:
+    if model.solver != "stochastic":
+        raise AttributeError(f"partial_fit needs solver='stochastic'; got {model.solver!r}.")
+    return True
 
 
 def documented(estimator: Estimator) -> Estimator:

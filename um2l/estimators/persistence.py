@@ -1,7 +1,8 @@
 """The model file: a fitted estimator as a tree of arrays and JSON values."""
 
 import os
-from dataclasses import fields
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -11,22 +12,24 @@ import numpy as np
 import pandas as pd
 
 from um2l import __version__
-from um2l.estimators.base import BaseUM2L, Fitted
-from um2l.estimators.encoding import TableEncoder
-from um2l.estimators.geometry import Geometry
-from um2l.estimators.items import Items
-from um2l.estimators.progress import Progress
-from um2l.files.hdf5 import read_tree, write_tree
+from um2l.columns.table import TypedTable
+from um2l.estimators.migration import from_format_1
+from um2l.files.hdf5 import read_member, read_tree, write_tree
+from um2l.fitting.fitted import Fitted, Progress
+from um2l.fitting.geometry.metric import MetricGeometry
 from um2l.fitting.scaling import FeatureSpace
+from um2l.model.judgements import Judgements
 from um2l.model.metrics import Diagonal, Factored
+from um2l.model.similarities import SIMILARITIES
 from um2l.neighbors.voters import Voters
 
 FORMAT = "um2l model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # The only classes that a file can ask for. They import this module, hence the late import.
 _MODULES = {"UM2LClassifier": "classifier", "UM2LPairs": "pairs", "UM2LTriplets": "triplets"}
 _FIGURES = ("alpha", "margin_threshold", "objective", "history", "reason_shares")
+_JUDGEMENTS = ("rows", "links", "weights")
 _ATTRIBUTES = (
     "n_features_in_",
     "feature_names_in_",
@@ -36,10 +39,11 @@ _ATTRIBUTES = (
     "threshold_",
     "calibration_",
 )
+_DAMAGE = (OSError, RuntimeError, LookupError, TypeError, ValueError)
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 
-def save_model(model: BaseUM2L, path: str | os.PathLike[str], include_items: bool) -> None:
+def save_model(model: Any, path: str | os.PathLike[str], include_items: bool) -> None:
     write_tree(path, model_to_tree(model, include_items))
 
 
@@ -49,31 +53,53 @@ def load_model(path: str | os.PathLike[str]) -> Any:
         start = file.read(len(_HDF5_SIGNATURE))
     if not _HDF5_SIGNATURE.startswith(start):
         raise ValueError(f"{path} is not a um2l model: it is not an HDF5 file.")
-    try:
-        with h5py.File(path, "r", locking=False) as file:
-            is_ours = "format" in file and "format_version" in file
-        tree = read_tree(path) if is_ours else {}
-        version = tree.get("format_version")
-        if tree.get("format") == FORMAT and version == FORMAT_VERSION:
-            return model_from_tree(tree)
-    except (OSError, RuntimeError, LookupError, TypeError, ValueError) as error:
-        raise ValueError(f"{path} is truncated or damaged: {error}") from error
-    if tree.get("format") != FORMAT:
+    with _unless_damaged(path):
+        tree = read_tree(path) if _has_our_format(path) else None
+    if tree is None:
         raise ValueError(f"{path} is not a um2l model: it is an HDF5 file of another kind.")
-    raise ValueError(
-        f"{path} was written by a newer um2l, in format {version}; this one reads format "
-        f"{FORMAT_VERSION}. Upgrade um2l."
-    )
+    if tree["format_version"] not in range(1, FORMAT_VERSION + 1):
+        raise ValueError(
+            f"{path} was written by a newer um2l, in format {tree['format_version']}; this one "
+            f"reads up to format {FORMAT_VERSION}. Upgrade um2l."
+        )
+    if (similarity := str(tree.get("similarity", "ads"))) not in SIMILARITIES:
+        raise ValueError(f"{path} needs the similarity {similarity!r}: add it to SIMILARITIES.")
+    with _unless_damaged(path):
+        return model_from_tree(tree)
+
+
+def is_model_file(path: str | os.PathLike[str]) -> bool:
+    """Whether the file says that it is a um2l model, in any format."""
+    try:
+        return _has_our_format(path)
+    except _DAMAGE:
+        return False
+
+
+def _has_our_format(path: str | os.PathLike[str]) -> bool:
+    with h5py.File(path, "r", locking=False) as file:
+        if "format" not in file or "format_version" not in file:
+            return False
+        name = read_member(file, "format")
+    return isinstance(name, str) and name == FORMAT
+
+
+@contextmanager
+def _unless_damaged(path: str | os.PathLike[str]) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise ValueError(f"{path} is truncated or damaged: {error}") from error
 
 
 def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
-    fitted: Fitted = model._fit
-    geometry = fitted.geometry
+    fitted: Fitted = model._fit if include_items else model._fit.without_items()
+    geometry, judgements = fitted.geometry, fitted.judgements
     parameters = model.get_params(deep=False)
     parameters.pop("items", None)
     if not isinstance(parameters["random_state"], int | np.integer):
         parameters["random_state"] = None
-    tree = {
+    return {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "um2l_version": __version__,
@@ -81,54 +107,42 @@ def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
         # In a list, a dictionary is one JSON value, whatever its keys.
         "parameters": [parameters],
         "metadata": [model.metadata_],
-        "encoder": None if fitted.encoder is None else [fitted.encoder.to_state()],
-        "space": {
-            field.name: getattr(geometry.space, field.name) for field in fields(FeatureSpace)
-        },
+        "table": fitted.table.to_tree(),
+        "ids": _labels_to_tree(fitted.table.ids),
+        "similarity": geometry.similarity.name,
+        "space": vars(geometry.space),
         "diagonal": isinstance(geometry.metrics, Diagonal),
         "factors": geometry.metrics.parameters,
         "column_variances": geometry.column_variances,
         "fit": {name: getattr(fitted, name) for name in _FIGURES},
         "attributes": {name: getattr(model, name) for name in _ATTRIBUTES if hasattr(model, name)},
         "classes": _labels_to_tree(getattr(model, "classes_", None)),
+        "progress": fitted.progress and fitted.progress.to_tree(),
+        "judgements": judgements and {name: getattr(judgements, name) for name in _JUDGEMENTS},
+        "labels": fitted.labels,
+        "voters": fitted.voters and fitted.voters._asdict(),
     }
-    if hasattr(model, "progress_"):
-        tree["progress"] = model.progress_.to_tree()
-    if include_items and fitted.items is not None:
-        tree["items"] = {
-            "encoded": fitted.items.encoded,
-            "ids": _labels_to_tree(fitted.items.ids),
-            "constraints": fitted.constraints,
-            "labels": fitted.labels,
-            "weights": fitted.weights,
-            "voters": fitted.voters and fitted.voters._asdict(),
-        }
-    return tree
 
 
 def model_from_tree(tree: dict[str, Any]) -> Any:
+    if tree["format_version"] == 1:
+        tree = from_format_1(tree)
     module = import_module(f"um2l.estimators.{_MODULES[tree['estimator']]}")
     model = getattr(module, tree["estimator"])(**tree["parameters"][0])
     metrics = (Diagonal if tree["diagonal"] else Factored)(tree["factors"])
     space = FeatureSpace(**tree["space"])
     if metrics.n_features != len(space.kept):
         raise ValueError("its metrics do not match its features")
-    kept, items = tree.get("items", {}), None
-    if kept:
-        ids = _labels_from_tree(kept["ids"])
-        items = Items(kept["encoded"], None if ids is None else pd.Index(ids))
+    ids = None if tree["ids"] is None else pd.Index(_labels_from_tree(tree["ids"]))
     model.fitted_ = Fitted(
-        Geometry(space, metrics, tree["column_variances"]),
-        None if tree["encoder"] is None else TableEncoder.from_state(tree["encoder"][0]),
-        items,
-        kept.get("constraints"),
-        kept.get("labels"),
-        kept.get("weights"),
-        Voters(**kept["voters"]) if kept.get("voters") else None,
+        MetricGeometry(space, metrics, SIMILARITIES[tree["similarity"]], tree["column_variances"]),
+        TypedTable.from_tree(tree["table"], ids),
         **tree["fit"],
+        judgements=Judgements(**tree["judgements"]) if tree["judgements"] else None,
+        progress=Progress.from_tree(tree["progress"]) if tree["progress"] else None,
+        labels=tree["labels"],
+        voters=Voters(**tree["voters"]) if tree["voters"] else None,
     )
-    if "progress" in tree:
-        model.progress_ = Progress.from_tree(tree["progress"])
     model.metadata_ = tree["metadata"][0]
     for name in set(_ATTRIBUTES) & set(tree["attributes"]):
         setattr(model, name, tree["attributes"][name])
@@ -153,7 +167,5 @@ def _labels_to_tree(labels: Any) -> dict[str, Any] | None:
     return {"values": values, "times": None}
 
 
-def _labels_from_tree(tree: dict[str, Any] | None) -> Any:
-    if tree is None:
-        return None
+def _labels_from_tree(tree: dict[str, Any]) -> Any:
     return pd.Index(tree["values"], dtype=tree["times"]) if tree["times"] else tree["values"]

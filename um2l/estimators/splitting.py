@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import BaseCrossValidator, KFold
 
-from um2l.estimators.items import distinct_items
+from um2l.estimators.inputs import distinct_items
 from um2l.kernels.arrays import Array
 
 

@@ -5,16 +5,19 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 
-from um2l.estimators.base import warn_if_cut_short
-from um2l.estimators.comparisons import LearnsFromComparisons, read_weights
-from um2l.estimators.parameters import documented
-from um2l.estimators.streaming import is_stochastic, weight_unit
+from um2l.estimators.base import MultiMetric
+from um2l.estimators.inputs import read_training, read_weights
+from um2l.estimators.parameters import documented, is_stochastic
+from um2l.fitting.comparisons import fit_judgements
+from um2l.fitting.finishing import warn_if_cut_short
+from um2l.fitting.settings import fitting
+from um2l.fitting.streaming import for_next_batch, learn_batch, open_stream
 from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
 
 
 @documented
-class UM2LTriplets(LearnsFromComparisons):
+class UM2LTriplets(MultiMetric):
     """Learn several metrics from (anchor, closer, farther) triplets.
 
     Parameters
@@ -36,17 +39,70 @@ class UM2LTriplets(LearnsFromComparisons):
     1.0
     """
 
+    def __init__(
+        self,
+        items: Any = None,
+        *,
+        n_metrics: int | str = "auto",
+        similarity: str = "ads",
+        penalty: str = "auto",
+        alpha: float | str = "auto",
+        rank: int | str = "auto",
+        loss: str = "smooth_hinge",
+        standardize: bool | str = "auto",
+        solver: str = "annealed",
+        solver_options: dict[str, Any] | None = None,
+        n_init: int = 1,
+        warm_start: bool = False,
+        max_iter: int = 1000,
+        tol: float = 1e-5,
+        max_time: float | None = None,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        self.items = items
+        self.n_metrics = n_metrics
+        self.similarity = similarity
+        self.penalty = penalty
+        self.alpha = alpha
+        self.rank = rank
+        self.loss = loss
+        self.standardize = standardize
+        self.solver = solver
+        self.solver_options = solver_options
+        self.n_init = n_init
+        self.warm_start = warm_start
+        self.max_iter = max_iter
+        self.tol = tol
+        self.max_time = max_time
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+        self.random_state = random_state
+
+    @property
+    def n_steps_(self) -> int:
+        """The stochastic steps so far, from which `partial_fit` goes on."""
+        progress = self._fit.progress
+        return progress.stream.n_steps if progress and progress.stream else 0
+
     def fit(
         self, triplets: Any, y: None = None, sample_weight: Any = None, items: Any = None
     ) -> Self:
         """Learn from `triplets`; `y` is ignored."""
-        table, judgements = self._judgements(triplets, sample_weight, items)
-        with self._fitting(table) as settings:
-            outcome = self._learn(table, judgements, settings)
-        weights = weight_unit(sample_weight) * judgements.weights
-        self._start_progress(outcome.solution.stream, weights)
+        items, table, rows = read_training(triplets, 3, self.items if items is None else items)
+        weights = read_weights(triplets, sample_weight, len(rows))
+        judgements = Judgements(rows, None, weights).counted()
+        last = getattr(self, "fitted_", None) if self.warm_start else None
+        with fitting(self.get_params(deep=False), table.is_sparse) as settings:
+            fitted, outcome = fit_judgements(table, judgements, settings, last)
+        self._keep(items, fitted)
         warn_if_cut_short(outcome.solution, settings)
         return self
+
+    def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> Any:
+        """Fit to the constraints `X`, and embed the items: a row an item, not a constraint."""
+        return self.fit(X, y, **fit_params).transform(None)
 
     @available_if(is_stochastic)
     def partial_fit(
@@ -56,17 +112,25 @@ class UM2LTriplets(LearnsFromComparisons):
 
         The first batch settles the features' scale and every parameter that is "auto".
         """
-        source, rows = self._batch_table(triplets, 3, items)
-        judgements = Judgements(rows, None, read_weights(sample_weight, len(rows)))
-        judgements = judgements.take(judgements.weights > 0)
-        with self._fitting_batch(source) as settings:
-            self._learn_batch(source, judgements, weight_unit(sample_weight), settings)
+        last = getattr(self, "fitted_", None)
+        if last is None:
+            items, table, rows = read_training(triplets, 3, self.items if items is None else items)
+        else:
+            table, rows = self._resolve(triplets, 3, items)
+        weights = read_weights(triplets, sample_weight, len(rows))
+        judgements = Judgements(rows, None, weights).counted()
+        with fitting(self.get_params(deep=False), table.is_sparse) as settings:
+            settings = for_next_batch(settings, last)
+            if last is None:
+                self._keep(items, open_stream(table, judgements, settings))
+                table = self.table_
+            self.fitted_ = learn_batch(self.fitted_, table, judgements, settings)
         return self
 
     def decision_function(self, triplets: Any, items: Any = None) -> Array:
         """The anchor's distance to the third item less that to the second: positive if it holds."""
-        encoded, rows = self._resolve(triplets, 3, items)
-        distances = self._distances(encoded, np.vstack([rows[:, :2], rows[:, ::2]])).min(axis=1)
+        table, rows = self._resolve(triplets, 3, items)
+        distances, _ = self._closest(table, np.vstack([rows[:, :2], rows[:, ::2]]))
         return distances[len(rows) :] - distances[: len(rows)]
 
     def predict(self, triplets: Any, items: Any = None) -> Array:
@@ -78,9 +142,4 @@ class UM2LTriplets(LearnsFromComparisons):
     ) -> float:
         """The share of `triplets` that hold."""
         holds = self.predict(triplets, items) > 0
-        return float(np.average(holds, weights=read_weights(sample_weight, len(holds))))
-
-    def _judgements(self, triplets: Any, sample_weight: Any, items: Any) -> tuple[Any, Judgements]:
-        table, rows = self._training_table(triplets, 3, items)
-        judgements = Judgements(rows, None, read_weights(sample_weight, len(rows)))
-        return table, judgements.take(judgements.weights > 0)
+        return float(np.average(holds, weights=read_weights(triplets, sample_weight, len(holds))))

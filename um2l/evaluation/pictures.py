@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from um2l.kernels.arrays import dense
-from um2l.neighbors.search import nearest
 
 MAX_MAPPED_ITEMS = 800
 MAX_SAMPLED_LINKS = 1_000
@@ -46,23 +45,6 @@ def held_out_rows(model: Any) -> dict[str, list[float]]:
     return rows
 
 
-def item_ids(model: Any) -> pd.Index:
-    """The stored items' ids, or their positions if they have none."""
-    if model.items_ is None:
-        raise ValueError("This model was saved without its items, so they cannot be shown.")
-    return pd.RangeIndex(model.items_.shape[0]) if model.item_ids_ is None else model.item_ids_
-
-
-def item_values(model: Any, positions: np.ndarray, column: str) -> np.ndarray:
-    """What some stored items hold in one of the user's columns, as text."""
-    at = list(map(str, model.column_weights_.columns)).index(column)
-    rows = model.items_[positions]
-    if model.encoder_ is not None:
-        return model.encoder_.describe(rows, at)
-    values = dense(rows[:, [at]])[:, 0]
-    return np.where(np.isnan(values), "", np.char.mod("%.6g", values))
-
-
 def item_classes(model: Any) -> pd.Categorical | None:
     """A classifier's training labels, the rarest ones pooled so that colours stay distinct."""
     if not hasattr(model, "n_neighbors_"):
@@ -77,11 +59,11 @@ def item_classes(model: Any) -> pd.Categorical | None:
 def sample_links(model: Any) -> pd.DataFrame:
     """Random training links: `first` and `second` (positions), `reason` and `distance`."""
     rng, fitted = np.random.default_rng(0), model.fitted_
-    n_items = len(item_ids(model))
+    n_items = len(fitted.kept_items())
     if model.constraints_ is None:  # a classifier links each item to near ones of its class
         asked = rng.permutation(n_items)[:MAX_SAMPLED_LINKS]
-        queries = [view.take(asked) for view in fitted.item_views]
-        near = nearest(queries, fitted.item_views, min(3, n_items - 1), asked).positions
+        reasons = list(range(model.n_metrics_))
+        _, near, _ = fitted.item_search.nearest(asked, min(3, n_items - 1), reasons)
         links = np.column_stack([asked.repeat(near.shape[1]), near.ravel()])
         links = links[fitted.labels[links[:, 0]] == fitted.labels[links[:, 1]]]
     elif model.constraints_.shape[1] == 2:
@@ -92,8 +74,8 @@ def sample_links(model: Any) -> pd.DataFrame:
     sample = pd.DataFrame(links, columns=["first", "second"]).drop_duplicates()
     if sample.empty:
         return sample.assign(reason=0, distance=0.0)
-    squared = fitted.geometry.squared_distances(model.items_, sample.to_numpy())
-    return sample.assign(reason=squared.argmin(axis=1), distance=np.sqrt(squared.min(axis=1)))
+    distances, deciding = fitted.geometry.closest(fitted.table, sample.to_numpy())
+    return sample.assign(reason=deciding, distance=distances)
 
 
 @dataclass(frozen=True)
@@ -118,10 +100,10 @@ def item_map(model: Any, reason: int, links: pd.DataFrame | None = None) -> Item
         for rows, count in [(is_own, _DRAWN_LINKS), (~is_own, _DRAWN_LINKS // 2)]
     )
     rng = np.random.default_rng(0)
-    sample = rng.permutation(model.items_.shape[0])[:MAX_MAPPED_ITEMS]
+    sample = rng.permutation(len(model.table_))[:MAX_MAPPED_ITEMS]
     positions = np.unique(np.concatenate([sample, own.ravel(), other.ravel()]))
 
-    embedded = model.fitted_.geometry.embed(model.items_[positions], [reason])
+    embedded = model.fitted_.geometry.embed(model.table_.take(positions), [reason])
     sizes = np.ravel(abs(embedded).sum(axis=0))
     embedded = dense(embedded[:, np.argsort(-sizes)[: max(1, np.count_nonzero(sizes))]])
     directions, spreads, _ = np.linalg.svd(embedded - embedded.mean(axis=0), full_matrices=False)
@@ -147,7 +129,7 @@ def _orient(
 ) -> tuple[np.ndarray, list[str]]:
     """Turn the map so that its weightiest features grow rightwards and upwards."""
     weightiest = np.argsort(-model.feature_weights_[reason], kind="stable")[:8]
-    features = pd.DataFrame(dense(model.items_[positions][:, weightiest]))
+    features = pd.DataFrame(dense(model.table_.take(positions).encoded()[:, weightiest]))
     features = (features - features.mean()).fillna(0.0).to_numpy()
     if not is_line:
         slopes = np.linalg.lstsq(points, features)[0]

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass
 from datetime import datetime, time
 from typing import Self
@@ -42,7 +42,6 @@ class Notation:
 
     decimal: str | None = None
     unit: str = ""  # "kg", "$" or "%"
-    categories: Sequence[str] = ()
 
 
 def as_text(column: pd.Series) -> pd.Series:

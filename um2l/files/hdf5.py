@@ -57,10 +57,10 @@ def _plain(value: Any) -> Any:
 
 
 def _read_group(group: h5py.Group) -> dict[str, Any]:
-    return {name: _read_member(group, name) for name in group}
+    return {name: read_member(group, name) for name in group}
 
 
-def _read_member(group: h5py.Group, name: str) -> Any:
+def read_member(group: h5py.Group, name: str) -> Any:
     # Links and external storage would let a crafted file read other files on this machine.
     if not isinstance(group.get(name, getlink=True), h5py.HardLink):
         raise ValueError(f"the entry {name!r} points outside the file")

@@ -2,13 +2,13 @@
 
 import os
 import re
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from um2l.files.cells import as_text, name_cell
 from um2l.files.tables import naming, read_table
+from um2l.model.judgements import Judgements
 
 _ANSWERS = {
     **dict.fromkeys(["1", "+1", "1.0", "1,0", "1.00", "yes", "y", "true", "t"], True),
@@ -19,17 +19,13 @@ _ROLES = ("anchor", "close|near|pos|similar", "far|further|neg|dissimilar|distan
 _NEGATION = r"(?i)(^|[\W_])(less|least|not|non)[\W_]"
 
 
-@dataclass
-class Links:
-    """Rows of ids, of shape (n, 2) or (n, 3). For pairs, `linked` is the label column, if any."""
+def read_pairs(
+    source: str | os.PathLike[str], known: pd.Index, labels: bool = True
+) -> tuple[Judgements, list[str]]:
+    """Read two columns of `known` ids and, if `labels` are wanted, one that says yes or no.
 
-    ids: np.ndarray
-    linked: np.ndarray | None
-    notes: list[str]
-
-
-def read_pairs(source: str | os.PathLike[str], known: pd.Index, labels: bool = True) -> Links:
-    """Read two columns of `known` ids and, if `labels` are wanted, one that says yes or no."""
+    Returns the pairs as positions in `known`, all links if they have no labels, and notes.
+    """
     with naming(source):
         cells, notes = _read_text(source, known)
         answers = [name for name in cells if cells[name].str.lower().isin(_ANSWERS).mean() > 0.9]
@@ -37,10 +33,10 @@ def read_pairs(source: str | os.PathLike[str], known: pd.Index, labels: bool = T
         named = [name for name in named if name in answers or not _holds(cells[name], known)]
         candidates = (named or answers) if cells.shape[1] > 2 else []
         id_columns = _id_columns(cells.drop(columns=candidates), known, 2)
-        ids = _checked(cells[id_columns], known)
+        rows = _positions(cells[id_columns], known)
         others = [name for name in cells if name not in id_columns]
         if not labels or not others:
-            return Links(ids, None, notes)
+            return Judgements.of(rows), notes
 
         # A column that is not understood may be the labels, so it is never simply skipped.
         candidates = candidates or others
@@ -58,10 +54,10 @@ def read_pairs(source: str | os.PathLike[str], known: pd.Index, labels: bool = T
         if column.name not in named:
             notes.append(f"A yes in {column.name!r} is taken to mean that the pair is linked.")
         notes += [f"Column {n!r} of the pairs is not used." for n in others if n != column.name]
-        return Links(ids, linked.to_numpy(dtype=bool), notes)
+        return Judgements.of(rows, linked.to_numpy(dtype=bool)), notes
 
 
-def read_triplets(source: str | os.PathLike[str], known: pd.Index) -> Links:
+def read_triplets(source: str | os.PathLike[str], known: pd.Index) -> tuple[Judgements, list[str]]:
     """Read three columns of `known` ids: an anchor, a closer item and a farther one."""
     with naming(source):
         cells, notes = _read_text(source, known)
@@ -81,7 +77,7 @@ def read_triplets(source: str | os.PathLike[str], known: pd.Index) -> Links:
             notes.append(
                 "Each triplet is read as: {!r} is closer to {!r} than to {!r}.".format(*columns)
             )
-        return Links(_checked(cells[columns], known), None, notes)
+        return Judgements.of(_positions(cells[columns], known)), notes
 
 
 def _role(name: str) -> int | None:
@@ -124,13 +120,13 @@ def _id_columns(cells: pd.DataFrame, known: pd.Index, count: int) -> list[str]:
     return columns
 
 
-def _checked(cells: pd.DataFrame, known: pd.Index) -> np.ndarray:
-    for _, column in cells.items():
-        unknown = known.get_indexer(column) < 0
+def _positions(cells: pd.DataFrame, known: pd.Index) -> np.ndarray:
+    positions = np.column_stack([known.get_indexer(column) for _, column in cells.items()])
+    for (_, column), unknown in zip(cells.items(), positions.T < 0, strict=True):
         if unknown.any():
             hint = suggest_id(column[unknown].iloc[0], known)
             raise ValueError(f"{name_cell(column, unknown)}, which is not an item's id. {hint}")
-    return cells.to_numpy(dtype=object)
+    return positions
 
 
 def suggest_id(unknown: str, known: pd.Index) -> str:

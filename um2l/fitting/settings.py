@@ -46,6 +46,7 @@ class Settings:
     tuning_deadline: float
     rng: np.random.Generator
     progress: tqdm
+    standardize: bool | str = "auto"
 
     def parts_at(self, alpha: float) -> Parts:
         penalty, alpha = self.parts.similarity.as_one_metric(self.parts.penalty, alpha, self.copies)
@@ -123,6 +124,7 @@ def fitting(given: Mapping[str, Any], is_sparse: bool) -> Iterator[Settings]:
             tuning_deadline=now + _TUNING_SHARE_OF_TIME * allowed,
             rng=generator(given["random_state"]),
             progress=bar,
+            standardize=given["standardize"],
         )
 
 
@@ -137,14 +139,12 @@ def _unless_auto(value: Any) -> Any:
 
 
 def _parts(given: Mapping[str, Any]) -> Parts:
-    penalty, threshold = given["penalty"], _unless_auto(given.get("threshold", "auto"))
-    if penalty == "auto":
-        # Under ovs, a penalty that can zero one metric makes every pair close.
-        penalty = "identity" if given["similarity"] == "ovs" else "l21"
+    similarity = SIMILARITIES[given["similarity"]]
+    threshold = _unless_auto(given.get("threshold", "auto"))
     return Parts(
-        SIMILARITIES[given["similarity"]],
+        similarity,
         LOSSES[given["loss"]],
-        PENALTIES[penalty],
+        PENALTIES[_unless_auto(given["penalty"]) or similarity.default_penalty],
         fixed_threshold=None if threshold is None else float(threshold) ** 2,
     )
 

@@ -1,4 +1,4 @@
-"""Pairs or triplets as the user gave them: a row each, so that they can be split and weighed."""
+"""Pairs or triplets, a row each: the one shape that they have from the reader to the objective."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,12 +17,27 @@ class Judgements:
     links: Array | None
     weights: Array
 
+    @classmethod
+    def of(cls, rows: Array, links: Array | None = None) -> "Judgements":
+        """Of equal weight. Pairs without labels are all links."""
+        if links is None and rows.shape[1] == 2:
+            links = np.ones(len(rows), bool)
+        return cls(rows, links, np.ones(len(rows)))
+
     def __len__(self) -> int:
         return len(self.rows)
 
     def take(self, chosen: Array) -> "Judgements":
         links = None if self.links is None else self.links[chosen]
         return Judgements(self.rows[chosen], links, self.weights[chosen])
+
+    def counted(self) -> "Judgements":
+        """Without those of no weight."""
+        return self.take(self.weights > 0)
+
+    def normalised(self) -> "Judgements":
+        """With a largest weight of one."""
+        return replace(self, weights=self.weights / self.weights.max())
 
     def renumbered(self) -> tuple[Array, "Judgements"]:
         """The items that are named, and the same judgements as positions among them."""
@@ -38,6 +53,7 @@ class Judgements:
 
     @cached_property
     def constraints(self) -> Constraints:
+        """Packed for the margin kernel, which measures each distinct pair once."""
         if self.links is None:
             return Constraints.from_triplets(self.rows, self.weights)
         return Constraints.from_pairs(self.rows, self.links, self.weights)

@@ -7,15 +7,14 @@ import numpy as np
 
 from um2l.kernels.arrays import Array, Features
 from um2l.kernels.threads import in_parallel
+from um2l.model.combining import assigned_to
 from um2l.model.constraints import Block, Constraints
 from um2l.model.graph import PairGraph
 from um2l.model.losses import LOSSES, Loss
-from um2l.model.margins import ASSIGNED, margin_loss
+from um2l.model.margins import margin_loss
 from um2l.model.metrics import Measurement, Metrics
 from um2l.model.penalties import PENALTIES, Penalty
 from um2l.model.similarities import SIMILARITIES, Similarity
-
-_UNASSIGNED = np.empty(0, np.int64)
 
 
 class Smoothing(NamedTuple):
@@ -105,10 +104,9 @@ class Objective:
     ) -> LossTerms:
         """One threaded pass over the pairs: distances, margins, loss and slopes, block by block.
 
-        `assigned`, an int64 metric for each pair, replaces the close operator.
+        `assigned`, an int64 metric for each pair, replaces the similarity's `close`.
         """
-        similarity = self.parts.similarity
-        operators = (similarity.close if assigned is None else ASSIGNED, similarity.far)
+        sides = self.parts.similarity.sides
         corner = max(self.parts.loss.corner, smoothing.corner)
         slopes = np.empty((len(self.graph.pairs), n_metrics), self.graph.dtype)
 
@@ -116,8 +114,7 @@ class Objective:
             return margin_loss(
                 measurement.distances(block.span),
                 block,
-                operators,
-                _UNASSIGNED if assigned is None else assigned[block.span],
+                sides if assigned is None else (assigned_to(assigned[block.span]), sides[-1]),
                 float(threshold),
                 float(smoothing.temperature),
                 float(corner),

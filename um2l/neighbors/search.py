@@ -12,12 +12,14 @@ from um2l.kernels.compiling import compiled
 from um2l.kernels.packed import BEATS_BLAS, PACK, QUARTET, empty_packs
 from um2l.kernels.threads import in_parallel
 from um2l.model.metrics import Metrics
+from um2l.model.similarities import Similarity
 from um2l.neighbors.selection import Lists, Scratch, sift, sift_packs
 
 _QUERIES_PER_TILE = 256
 _REFERENCES_PER_TILE = 8192
 _COMMON_SHARE = 0.15
 _ROWS_PER_BLOCK = 2048
+_PAIRS_AT_ONCE = 2**20
 # Packs pay for being laid out from so many queries and references on.
 _FEWEST_QUERIES, _FEWEST_REFERENCES, _MOST_FEATURES = 32, 1000, 64
 
@@ -74,6 +76,37 @@ def nearest(
     selves = np.full(n_queries, -1) if selves is None else selves
     no_group = np.zeros((n_queries, 2), np.int64)
     return nearest_in_and_out(queries, references, no_group, selves, (0, count), repeats)[1]
+
+
+def nearest_under(
+    similarity: Similarity,
+    queries: Sequence[View],
+    references: Sequence[View],
+    count: int,
+    selves: Array | None,
+) -> tuple[Array, Array, Array]:
+    """As `nearest`, but exactly and for any similarity: distances, positions, deciding views."""
+    # Only the minimum is found by a search, so under any other every reference is measured.
+    is_searched = similarity.takes_nearest or len(references) == 1
+    n_candidates = count if is_searched else len(references[0].lengths) - (selves is not None)
+
+    def ranked(rows: slice) -> list[Array]:
+        asking = [view.take(rows) for view in queries]
+        if is_searched:
+            positions = nearest(asking, references, count, selves).positions
+        else:
+            positions = np.tile(np.arange(n_candidates), (rows.stop - rows.start, 1))
+            positions += 0 if selves is None else positions >= selves[rows, None]
+        both = zip(asking, references, strict=True)
+        squared = np.array([exact_distances(*views, positions).ravel() for views in both]).T
+        found = similarity.distance(squared), positions, similarity.deciding(squared)
+        order = np.argsort(found[0].reshape(positions.shape), axis=1, kind="stable")[:, :count]
+        return [np.take_along_axis(part.reshape(positions.shape), order, 1) for part in found]
+
+    n_queries = len(queries[0].lengths)
+    blocks = spans(n_queries, max(1, n_queries if is_searched else _PAIRS_AT_ONCE // n_candidates))
+    squared, positions, deciding = map(np.vstack, zip(*map(ranked, blocks), strict=True))
+    return squared, positions, deciding
 
 
 def nearest_in_and_out(

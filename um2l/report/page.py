@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,18 +12,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from um2l import __version__
-from um2l.evaluation.pictures import (
-    ItemMap,
-    item_classes,
-    item_ids,
-    item_map,
-    item_values,
-    sample_links,
-)
-from um2l.evaluation.summary import Reason, Summary, listed, summary_of
+from um2l.evaluation.examples import Examples, examples_of
+from um2l.evaluation.pictures import ItemMap, item_classes
+from um2l.evaluation.summary import listed, summary_of
 from um2l.files.atomic import atomic_path
 from um2l.plots.colors import color
 
+_BYLINE, _BYTES_BEFORE_BYLINE = b'<p class="soft">um2l report', 2**16
 _MAP_SIZE = np.array([400, 360])
 _LEAST_MAP_HEIGHT = 170
 _CURVE_SIZE = np.array([340, 150])
@@ -33,6 +29,13 @@ def write_report(model: Any, path: str | os.PathLike[str]) -> None:
     page = render_report(model)
     with atomic_path(path) as scratch:
         scratch.write_text(page, encoding="utf-8")
+
+
+def is_report_file(path: str | os.PathLike[str]) -> bool:
+    """Whether `write_report` wrote this file, in any release."""
+    with Path(path).open("rb") as file:
+        start = file.read(_BYTES_BEFORE_BYLINE)
+    return start.startswith(b"<!doctype html>") and _BYLINE in start
 
 
 def render_report(model: Any) -> str:
@@ -46,14 +49,15 @@ def render_report(model: Any) -> str:
     )
     templates.filters |= {"percent": _percent, "listed": listed, "breakable": _breakable}
     findings = summary_of(model)
-    has_items = model.items_ is not None
+    has_items = len(model.table_) > 0
+    examples = examples_of(model, findings.reasons) if has_items else []
     classes = item_classes(model) if has_items else None
     return templates.get_template("page.html").render(
         findings=findings,
         model=model,
         is_classifier=hasattr(model, "n_neighbors_"),
         classes=[] if classes is None else list(classes.categories),
-        pictures=_pictures(model, findings, classes) if has_items else {},
+        pictures={at + 1: _picture(shown, classes) for at, shown in enumerate(examples)},
         curve=_curve(np.asarray(model.history_)),
         color=lambda index: color(index).replace("#000000", "var(--ink)"),  # white in the dark
         version=__version__,
@@ -61,61 +65,27 @@ def render_report(model: Any) -> str:
 
 
 @dataclass(frozen=True)
-class _Pictures:
-    """One reason's map, in pixels, and its example pairs."""
+class _Picture:
+    """One reason's map, in pixels."""
 
-    view: ItemMap
+    shown: Examples
     height: int
     dots: list[tuple[float, float, str, int]]  # x, y, tooltip, class
     own_links: str
     other_links: str
-    columns: list[str]
-    contrasts: list[str]  # leading columns of the other reasons
-    examples: list[list[list[str]]]  # pair, item, [id, *values]
 
 
-def _pictures(model: Any, findings: Summary, classes: pd.Categorical | None) -> dict[int, Any]:
-    links, pictures = sample_links(model), {}
-    for reason in findings.reasons:
-        view = item_map(model, reason.number - 1, links)
-        columns, contrasts = reason.main[:4], _contrasts(reason, findings.reasons)
-        own = links[links["reason"] == reason.number - 1]
-        codes = (
-            np.zeros(len(view.positions), int) if classes is None else classes.codes[view.positions]
-        )
-        tips = [
-            "\n".join([item, *map("{}: {}".format, columns, values)])
-            for item, *values in _rows(model, view.positions, columns)
-        ]
-        height, to_pixels = _frame(view)
-        x, y = to_pixels(view.points).T.tolist()
-        pictures[reason.number] = _Pictures(
-            view,
-            height,
-            list(zip(x, y, tips, codes.tolist(), strict=True)),
-            _segments(to_pixels(view.own_links)),
-            _segments(to_pixels(view.other_links)),
-            columns,
-            contrasts,
-            [_rows(model, pair, columns + contrasts) for pair in _typical_pairs(own)],
-        )
-    return pictures
-
-
-def _contrasts(reason: Reason, reasons: list[Reason]) -> list[str]:
-    leading = (name for other in reasons for name in other.main[:1] if name not in reason.main)
-    return list(dict.fromkeys(leading))[:2]
-
-
-def _typical_pairs(links: pd.DataFrame) -> np.ndarray:
-    """The links at the quartiles of distance, since the closest ones would flatter the model."""
-    ordered = links.sort_values("distance")[["first", "second"]].to_numpy()
-    return ordered[np.unique(len(ordered) * np.array([1, 2, 3]) // 4)] if len(ordered) else ordered
-
-
-def _rows(model: Any, positions: np.ndarray, columns: list[str]) -> list[list[str]]:
-    cells = [item_ids(model)[positions], *(item_values(model, positions, c) for c in columns)]
-    return [[str(cell) or "(blank)" for cell in row] for row in zip(*cells, strict=True)]
+def _picture(shown: Examples, classes: pd.Categorical | None) -> _Picture:
+    view = shown.view
+    codes = [0] * len(view.positions) if classes is None else classes.codes[view.positions].tolist()
+    tips = [
+        "\n".join([item, *map("{}: {}".format, shown.columns, values)])
+        for item, *values in shown.mapped
+    ]
+    height, to_pixels = _frame(view)
+    x, y = to_pixels(view.points).T.tolist()
+    links = (_segments(to_pixels(ends)) for ends in (view.own_links, view.other_links))
+    return _Picture(shown, height, list(zip(x, y, tips, codes, strict=True)), *links)
 
 
 def _frame(view: ItemMap) -> tuple[int, Callable[[np.ndarray], np.ndarray]]:

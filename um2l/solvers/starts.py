@@ -64,5 +64,5 @@ def with_threshold(objective: Objective, metrics: Metrics) -> Solution:
     if objective.parts.fixed_threshold is not None:
         return Solution(metrics, objective.parts.fixed_threshold)
     weights = objective.constraints.close_weights
-    distances = metrics.squared_distances(objective.graph).min(axis=1)
+    distances = objective.parts.similarity.distance(metrics.squared_distances(objective.graph))
     return Solution(metrics, 1 + float(weights @ distances) / max(weights.sum(), 1e-30))

@@ -113,7 +113,7 @@ class LabelledRows:
         impostors = np.hstack([impostors, *(mine(worse)[1] for worse in worse_fits)])
         constraints = Constraints.from_neighbors(anchors, targets, impostors, self.as_pairs)
         if len(constraints) and not self.as_pairs:
-            return _tempered(constraints, guide, self.features)
+            return _tempered(constraints, guide, self)
         return constraints
 
     def trial_fit(self, candidate: Hyperparameters) -> Metrics:
@@ -166,10 +166,11 @@ class LabelledRows:
         return descend(objective, start, Smoothing(0.5, 0.5, ROW_SMOOTHING), budget)
 
 
-def _tempered(constraints: Constraints, guide: Metrics, features: Features) -> Constraints:
+def _tempered(constraints: Constraints, guide: Metrics, rows: LabelledRows) -> Constraints:
     """Weigh down triplets with a distant target, or a few outliers would own the linear loss."""
     targets = [constraints.pairs[block.span][block.close] for block in constraints.blocks]
-    distances = guide.squared_distances(PairGraph(features, np.vstack(targets))).min(axis=1)
+    squared = guide.squared_distances(PairGraph(rows.features, np.vstack(targets)))
+    distances = rows.settings.parts.similarity.distance(squared)
     usual = distances[distances > 0]
     reach = _HALF_WEIGHT_AT * float(np.median(usual)) if len(usual) else 1.0
     by_fan = reach / (reach + distances.astype(float))

@@ -12,7 +12,6 @@ import numpy as np
 from um2l.checks import check_choice, check_count
 from um2l.kernels.arrays import Array
 from um2l.model.linear import entries_of
-from um2l.model.margins import MIN
 from um2l.model.objective import Objective, Parts, Smoothing
 from um2l.solvers.base import Budget, Solution
 from um2l.solvers.paper.accelerated import Accelerated
@@ -81,7 +80,7 @@ class Alternating(ProximalSolver):
                 if stalled or budget.out_of_time:
                     break
             if assigned is not None:
-                nearest = descent.current.distances.argmin(axis=1)
+                nearest = objective.parts.similarity.deciding(descent.current.distances)
                 settled = stalled and np.array_equal(nearest[close], assigned[close])
                 idle = before - lowest <= len(values) * budget.tol * lowest
                 stalled, assigned = settled or (idle and len(values) < left), nearest
@@ -93,12 +92,13 @@ class Alternating(ProximalSolver):
     def _begin(
         self, objective: Objective, start: Solution, rng: np.random.Generator, warm: bool
     ) -> tuple[Point, Array | None]:
-        """The first point, and each pair's metric where the problem is not convex without."""
+        """The first point, and each pair's metric where the similarity takes the nearest."""
         entries, graph = entries_of(start.metrics), objective.graph
-        if len(entries) == 1 or objective.parts.similarity.is_convex:
+        similarity = objective.parts.similarity
+        if len(entries) == 1 or not similarity.takes_nearest:
             return Point(entries, start.threshold), None
         if warm:
-            assigned = start.metrics.squared_distances(graph).argmin(axis=1)
+            assigned = similarity.deciding(start.metrics.squared_distances(graph))
             return Point(entries, start.threshold), assigned
         # From equal metrics, only the codes decide which reason goes where.
         entries[:] = entries.mean(axis=0)
@@ -107,12 +107,8 @@ class Alternating(ProximalSolver):
 
 
 def _stages(objective: Objective, n_metrics: int, tol: float) -> list[Smoothing]:
-    """Backtracking stalls at a convex kink, so each is rounded, less in every round.
-
-    The far side's max under `ovs` is a concave kink, which does not stop a step.
-    """
-    similarity = objective.parts.similarity
-    soft_minimum = n_metrics > 1 and similarity.far == MIN
+    """Backtracking stalls at a convex kink, so each is rounded, less in every round."""
+    soft_minimum = n_metrics > 1 and objective.parts.similarity.far_needs_rounding
     if not soft_minimum and objective.parts.loss.corner > 0:
         return [Smoothing()]
     widths = [1.0]

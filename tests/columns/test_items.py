@@ -1,7 +1,10 @@
+import numpy as np
 import pandas as pd
 import pytest
 
-from um2l.files.items import read_items, read_new_items, separator_of, split_labels
+from um2l.columns.items import read_items, read_new_items
+from um2l.columns.reading import type_frame
+from um2l.files.labels import separator_of, split_labels
 
 
 @pytest.fixture
@@ -26,8 +29,8 @@ def file(tmp_path):
 )
 def test_the_id_column_is_recognised_and_a_measurement_is_not(file, content, id_column, ids):
     items = read_items(file(content))
-    assert (items.id_column, items.features.index.tolist()) == (id_column, ids)
-    assert id_column not in items.features
+    assert (items.id_column, items.table.ids.tolist()) == (id_column, ids)
+    assert id_column not in items.table.names
 
 
 @pytest.mark.parametrize(
@@ -48,12 +51,11 @@ def test_bad_items_are_refused_with_the_file_and_the_row(file, content, cause):
 
 
 def test_new_items_take_the_kinds_of_training_and_not_what_they_look_like(file):
-    kinds = {"code": "category", "name": None, "size": "number"}
-    features = read_new_items(file("SIZE,extra,Code 3,x,1.50"), kinds).features
-    assert list(features) == list(kinds)
-    assert (features["code"].iloc[0], features["size"].iloc[0]) == ("1.50", 3)
+    earlier = type_frame(pd.DataFrame({"code": ["a", "b"], "name": None, "size": [1, 2]})).learn()
+    table = read_new_items(file("SIZE,extra,Code 3,x,1.50"), earlier).table
+    assert [table.describe(np.array([0]), name)[0] for name in table.names] == ["1.50", "", "3"]
     with pytest.raises(ValueError, match="'big' at row 2"):
-        read_new_items(file("size,code big,a"), kinds)
+        read_new_items(file("size,code big,a"), earlier)
 
 
 @pytest.mark.parametrize(
@@ -87,18 +89,18 @@ def test_labels_are_split_only_where_their_parts_recur(cells, separator, expecte
     ],
 )
 def test_an_ordinary_last_row_is_not_taken_for_totals(file, content):
-    assert len(read_items(file(content)).features) == content.count(" ")
+    assert len(read_items(file(content)).table) == content.count(" ")
 
 
 def test_lists_of_labels_may_come_first(tmp_path):
     frame = pd.DataFrame({"tags": [["a", "b"], ["b"]], "id": ["p", "q"], "x": [1, 2]})
     frame.to_parquet(tmp_path / "items.parquet")
     items = read_items(tmp_path / "items.parquet", label_column="tags")
-    assert items.labels.to_dict() == {"p": "a;b", "q": "b"}
+    assert items.labels.set_axis(items.table.ids).to_dict() == {"p": "a;b", "q": "b"}
 
 
 def test_parquet_keeps_its_index_and_its_lists_of_labels(tmp_path):
     frame = pd.DataFrame({"x": [1, 2], "tags": [["a", "b"], ["b"]]}, index=["p", "q"])
     frame.to_parquet(tmp_path / "items.parquet")
     items = read_items(tmp_path / "items.parquet", label_column="tags")
-    assert items.labels.to_dict() == {"p": "a;b", "q": "b"}
+    assert items.labels.set_axis(items.table.ids).to_dict() == {"p": "a;b", "q": "b"}

@@ -1,32 +1,19 @@
-"""Labels of pairs, and non-links for data that lists only links."""
-
-from typing import Any
+"""Non-links for data that lists only links."""
 
 import numpy as np
 
-from um2l.estimators.items import as_labels
 from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
 
-
-def read_links(y: Any, count: int) -> tuple[Array, Array]:
-    """The (non-link, link) labels in the user's spelling, and which pairs are links."""
-    if y is None:
-        return np.array([0, 1]), np.ones(count, bool)
-    labels = as_labels(y)
-    if len(labels) != count:
-        raise ValueError(f"There are {count} pairs, but y has {len(labels)} labels.")
-    if labels.dtype == object:
-        labels = np.array(labels.tolist())
-    seen = np.unique(labels).tolist()
-    for unlinked in (0, -1):
-        if set(seen) <= {unlinked, 1}:
-            return np.array([unlinked, 1]).astype(labels.dtype), labels == 1
-    raise ValueError(f"y must be 1/0, +1/-1 or True/False; got {seen[:5]}.")
+_NON_LINKS_PER_LINK = 3
 
 
 def with_non_links(
-    links: Judgements, known: Array, n_items: int, per_link: int, rng: np.random.Generator
+    links: Judgements,
+    known: Array,
+    n_items: int,
+    rng: np.random.Generator,
+    per_link: int = _NON_LINKS_PER_LINK,
 ) -> Judgements:
     """Add pairs drawn from those that are not among the `known` links.
 

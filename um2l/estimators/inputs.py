@@ -1,46 +1,71 @@
-"""Items as encoded rows, and constraints as positions among them."""
+"""What users pass to an estimator, checked: labels, weights, and constraints as positions."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from sklearn.utils import check_array, column_or_1d
+from sklearn.utils import column_or_1d
 
-from um2l.kernels.arrays import Array, Features
+from um2l.columns.reading import type_table
+from um2l.columns.table import TypedTable
+from um2l.kernels.arrays import Array
+from um2l.model.judgements import Judgements
 
 _SHOWN = 3
 
 
-@dataclass(frozen=True)
-class Items:
-    """`ids` is the index of a DataFrame; None where items go by position."""
+def read_training(constraints: Any, width: int, items: Any) -> tuple[Any, TypedTable, Array]:
+    """The items to learn from, as given and typed, and `constraints` as positions among them."""
+    named = as_constraint_array(constraints, width)
+    if isinstance(getattr(items, "index", None), pd.MultiIndex):
+        raise ValueError("Each item needs one id: join the levels of the MultiIndex into one.")
+    if named.ndim == 3:
+        items, rows = distinct_items(named)
+        return items, type_table(items), rows
+    if items is None:
+        raise ValueError(
+            "The constraints hold ids or positions, but there are no items to look them up in: "
+            f"pass items=, or give the features themselves with shape (n, {width}, d)."
+        )
+    table = type_table(items)
+    return items, table, locate(named, table, isinstance(constraints, Judgements))
 
-    encoded: Features
-    ids: pd.Index | None
 
-    def __len__(self) -> int:
-        return int(self.encoded.shape[0])
+def label_pairs(
+    given: Any, rows: Array, y: Any, sample_weight: Any
+) -> tuple[Array, Judgements, Array]:
+    """The (non-link, link) labels as the user spells them, the pairs that have any weight, and
+    all the links. Pairs that were `given` as `Judgements` bring their labels and weights along.
+    """
+    classes, links = _read_links(given.links if isinstance(given, Judgements) else y, len(rows))
+    weights = read_weights(given, sample_weight, len(rows))
+    return classes, Judgements(rows, links, weights).counted(), rows[links]
 
-    def name(self, positions: Array) -> Array:
-        return positions if self.ids is None else np.asarray(self.ids)[positions]
+
+def read_weights(given: Any, sample_weight: Any, count: int) -> Array:
+    if sample_weight is None:
+        return given.weights if isinstance(given, Judgements) else np.ones(count)
+    weights = np.asarray(sample_weight, dtype=float)
+    if weights.shape != (count,):
+        raise ValueError(f"sample_weight has shape {weights.shape}, but there are {count} rows.")
+    if not (np.isfinite(weights) & (weights >= 0)).all() or not weights.any():
+        raise ValueError("sample_weight must be finite, never negative, and not all zero.")
+    return weights
 
 
-def as_numbers(X: Any, name: str) -> Features:
-    """A finite or NaN float matrix: an array, or CSR without repeated entries."""
-    X = check_array(
-        X,
-        accept_sparse="csr",
-        dtype=[np.float64, np.float32],
-        ensure_all_finite=True if sparse.issparse(X) else "allow-nan",
-        input_name=name,
-    )
-    if isinstance(X, np.ndarray):
-        return X
-    rows = sparse.csr_array(X, copy=not X.has_canonical_format)
-    rows.sum_duplicates()
-    return rows
+def _read_links(y: Any, count: int) -> tuple[Array, Array]:
+    if y is None:
+        return np.array([0, 1]), np.ones(count, bool)
+    labels = as_labels(y)
+    if len(labels) != count:
+        raise ValueError(f"There are {count} pairs, but y has {len(labels)} labels.")
+    if labels.dtype == object:
+        labels = np.array(labels.tolist())
+    seen = np.unique(labels).tolist()
+    for unlinked in (0, -1):
+        if set(seen) <= {unlinked, 1}:
+            return np.array([unlinked, 1]).astype(labels.dtype), labels == 1
+    raise ValueError(f"y must be 1/0, +1/-1 or True/False; got {seen[:5]}.")
 
 
 def as_labels(y: Any) -> Array:
@@ -62,7 +87,7 @@ def as_constraint_array(constraints: Any, width: int) -> Array:
     """(n, width) ids or positions, or (n, width, d) features."""
     name = "pairs" if width == 2 else "triplets"
     try:
-        array = np.asarray(constraints)
+        array = constraints.rows if isinstance(constraints, Judgements) else np.asarray(constraints)
     except ValueError as error:
         raise ValueError(f"Each row of {name} must hold exactly {width} items.") from error
     if array.dtype.kind == "U" and not isinstance(constraints, np.ndarray):
@@ -86,10 +111,10 @@ def distinct_items(features: Array) -> tuple[Any, Array]:
     return table.to_numpy() if is_numeric else table, positions.reshape(features.shape[:2])
 
 
-def locate(named: Array, ids: pd.Index | None, n_items: int) -> Array:
-    """The positions of the items that `named` holds: by label if there are `ids`."""
-    if ids is None:
-        return _checked_positions(named, n_items)
+def locate(named: Array, table: TypedTable, by_position: bool = False) -> Array:
+    """The positions of the items that `named` holds: by id, if the table has ids."""
+    if (ids := table.ids) is None or by_position:
+        return _checked_positions(named, len(table))
     if not ids.is_unique:
         raise ValueError(
             f"Item ids must be unique, but {_listed(ids[ids.duplicated()])} repeat(s)."

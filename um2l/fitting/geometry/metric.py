@@ -1,4 +1,4 @@
-"""Fitted metrics applied to encoded rows: distances, embeddings and neighbours."""
+"""Fitted metrics applied to a table's features: distances, embeddings and neighbours."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,11 +7,15 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
+from um2l.columns.table import TypedTable
+from um2l.fitting.geometry.base import Geometry
+from um2l.fitting.geometry.telling import telling_columns
 from um2l.fitting.scaling import FeatureSpace
-from um2l.kernels.arrays import Array, Features, renumbered
+from um2l.kernels.arrays import Array, Features
 from um2l.model.graph import PairGraph
 from um2l.model.metrics import Diagonal, Metrics
-from um2l.neighbors.search import View
+from um2l.model.similarities import Similarity
+from um2l.neighbors.search import View, nearest_under
 
 _LARGEST_SCALED_VALUE = 1e100
 # Each combination of blanks among the telling columns costs an embedding of all the voters.
@@ -31,15 +35,23 @@ class Placed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Geometry:
+class MetricGeometry(Geometry):
     """`column_variances`, (K, columns), is each user's column's variance under each metric."""
 
     space: FeatureSpace
     metrics: Metrics
+    similarity: Similarity
     column_variances: Array
 
     @classmethod
-    def fit(cls, space: FeatureSpace, metrics: Metrics, features: Features, n_columns: int) -> Self:
+    def fit(
+        cls,
+        space: FeatureSpace,
+        metrics: Metrics,
+        similarity: Similarity,
+        features: Features,
+        n_columns: int,
+    ) -> Self:
         variances = metrics.diagonals * space.variances
         by_column = np.array([np.bincount(space.sources, row, n_columns) for row in variances])
         if not isinstance(metrics, Diagonal):
@@ -48,7 +60,10 @@ class Geometry:
                 covariance = np.cov(features[:, columns], rowvar=False, bias=True)
                 factors = metrics.parameters[:, :, columns]
                 by_column[:, source] = (factors @ covariance * factors).sum(axis=(1, 2)).clip(0)
-        return cls(space, metrics, by_column)
+        return cls(space, metrics, similarity, by_column)
+
+    def in_user_units(self) -> Metrics:
+        return type(self.metrics)(self.space.widen(self.metrics.parameters * self.space.factors))
 
     @cached_property
     def _blank_costs(self) -> Array:
@@ -78,21 +93,31 @@ class Geometry:
         patterns, groups = np.unique(np.isnan(encoded[:, columns]), axis=0, return_inverse=True)
         return [(np.flatnonzero(groups == at), columns[blank]) for at, blank in enumerate(patterns)]
 
-    def squared_distances(self, encoded: Features, pairs: Array) -> Array:
-        """(p, K), for pairs of rows of `encoded`."""
-        used, local = renumbered(pairs.reshape(-1, 2))
-        placed = self.place(encoded if len(used) == encoded.shape[0] else encoded[used])
-        first, second = local.T
-        graph = PairGraph(placed.features, local)
-        distances = self.metrics.squared_distances(graph)
+    def squared_distances(self, table: TypedTable, pairs: Array) -> Array:
+        table, pairs = table.named_by(pairs)
+        placed, (first, second) = self.place(table.encoded()), pairs.T
+        squared = self.metrics.squared_distances(PairGraph(placed.features, pairs))
         if placed.blanks is not None:
-            distances += (placed.spreads[first] + placed.spreads[second]) * (first != second)[
-                :, None
-            ]
-        return distances
+            squared += (placed.spreads[first] + placed.spreads[second]) * (first != second)[:, None]
+        return squared
 
-    def embed(self, encoded: Features, reasons: list[int]) -> Features:
-        features = self.place(encoded).features
+    def closest(self, table: TypedTable, pairs: Array) -> tuple[Array, Array]:
+        squared = self.squared_distances(table, pairs)
+        return np.sqrt(self.similarity.distance(squared)), self.similarity.deciding(squared)
+
+    def telling_columns(
+        self, table: TypedTable, pairs: Array, reasons: Array, count: int
+    ) -> tuple[Array, Array]:
+        table, pairs = table.named_by(pairs)
+        features, blanks, _ = self.place(table.encoded())
+        fitted = self.space, self.metrics, self.column_variances
+        return telling_columns(*fitted, features, blanks, pairs, reasons, count)
+
+    def search_among(self, table: TypedTable) -> "_EmbeddedItems":
+        return _EmbeddedItems(self, self.views(table.encoded()))
+
+    def embed(self, table: TypedTable, reasons: list[int]) -> Features:
+        features = self.place(table.encoded()).features
         parts = [self.metrics.embed(features, k) for k in reasons]
         return sparse.hstack(parts, "csr") if sparse.issparse(parts[0]) else np.hstack(parts)
 
@@ -107,3 +132,21 @@ class Geometry:
                 points = points[:, np.flatnonzero(coordinates)]
             views.append(View.of(points, placed.spreads[:, k]))
         return views
+
+
+class _EmbeddedItems(NamedTuple):
+    geometry: MetricGeometry
+    views: list[View]
+
+    def nearest(
+        self, queries: TypedTable | Array, count: int, reasons: list[int]
+    ) -> tuple[Array, Array, Array]:
+        if isinstance(queries, TypedTable):
+            asking, selves = self.geometry.views(queries.encoded()), None
+        else:
+            asking, selves = [view.take(queries) for view in self.views], queries
+        asking, items = ([views[k] for k in reasons] for views in (asking, self.views))
+        squared, positions, deciding = nearest_under(
+            self.geometry.similarity, asking, items, count, selves
+        )
+        return np.sqrt(squared), positions, np.array(reasons)[deciding]

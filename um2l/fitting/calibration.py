@@ -1,5 +1,6 @@
 """From a pair's distance to its chance of being a link."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,10 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.metrics import precision_recall_curve
 
+from um2l.fitting.fitted import Fitted
+from um2l.fitting.margin.tuning import Outcome
 from um2l.kernels.arrays import Array
+from um2l.model.judgements import Judgements
 
 _MOST_BINS = 512
 _BEYOND_ANY_DISTANCE = 1e6
@@ -64,6 +68,20 @@ class Calibration(NamedTuple):
             return _BEYOND_ANY_DISTANCE * max(abs(self.middle), 1 / self.steepness)
         odds = (self.ceiling - 0.5) / (0.5 - self.floor)
         return float(self.middle + np.log(odds) / self.steepness)
+
+
+def calibrate_fit(
+    fitted: Fitted, outcome: Outcome, pairs: Judgements, were_sampled: bool
+) -> Calibration:
+    """From the training `pairs`, or from those that were held out if the fit flatters its own."""
+    pairs = pairs.normalised()
+    if were_sampled:  # a sampled pair that the reasons link is taken for a link that was not listed
+        pairs = replace(pairs, weights=np.minimum(outcome.weights, pairs.weights))
+    if outcome.check is None:
+        distances, _ = fitted.geometry.closest(fitted.table, pairs.rows)
+    else:
+        pairs, distances = pairs.take(outcome.check[0]), outcome.check[1]
+    return Calibration.fit(distances, np.asarray(pairs.links), pairs.weights)
 
 
 def threshold_for_precision(distances: Array, links: Array, weights: Array, wanted: float) -> float:

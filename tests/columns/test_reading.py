@@ -2,13 +2,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from um2l.columns.reading import type_frame
 from um2l.files.cells import Spelling, as_text
-from um2l.files.columns import type_columns
 
 
 def typed(cells, spelling=None, kind=None, **others):
     frame = pd.DataFrame({"x": cells, **others})
-    return type_columns(frame, {"x": kind} if kind else None, spelling).frame["x"]
+    table = type_frame(frame, {"x": kind} if kind else None, spelling)
+    column = next(column for column in table.columns if "x" in column.names)
+    if column.kind == "date":
+        return pd.Series(pd.to_datetime(column.cells, unit="D"))
+    return pd.Series(column.cells[:, 0] if column.kind == "number" else column.cells)
 
 
 @pytest.mark.parametrize(
@@ -149,8 +153,12 @@ def test_a_value_has_one_spelling_whatever_its_dtype():
 def test_a_wide_table_is_read_as_its_columns_are_one_by_one():
     columns = [["1.5", "NA"], ["2,5", "1.000"], ["3", " 4"], ["007", "1"], ["", ""], ["$1", "$2"]]
     frame = pd.DataFrame(dict(enumerate(columns * 10)), index=["p", "q"])
-    apart = pd.concat([type_columns(frame[[name]]).frame for name in frame], axis=1)
-    pd.testing.assert_frame_equal(type_columns(frame).frame, apart)
+    together, rows = type_frame(frame), np.arange(2)
+    for name in frame:
+        alone = type_frame(frame[[name]])
+        assert (
+            alone.describe(rows, str(name)).tolist() == together.describe(rows, str(name)).tolist()
+        )
     frame[57] = ["1", "1,234"]
-    with pytest.raises(ValueError, match="Column 57 holds '1,234' at row q"):
-        type_columns(frame)
+    with pytest.raises(ValueError, match="Column '57' holds '1,234' at row q"):
+        type_frame(frame)

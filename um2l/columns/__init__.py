@@ -1,0 +1,1 @@
+"""Typed tables: each kind of column recognises, stores, encodes and describes its cells."""

@@ -1,0 +1,65 @@
+"""Dates, which are compared by the days between them."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from um2l.columns.base import Column, Rows, Untyped, agreed
+from um2l.columns.left_out import LeftOutColumn
+from um2l.files.cells import is_mostly, without_blanks
+from um2l.files.dates import day_comes_first, looks_like_date, parse_dates
+from um2l.kernels.arrays import Array
+
+_SECONDS_A_DAY = 86_400
+
+
+@dataclass(frozen=True, eq=False)
+class DateColumn(Column):
+    """`cells` are the days since 1970, in UTC."""
+
+    kind = "date"
+
+    @classmethod
+    def holds(cls, dtype: Any) -> bool:
+        return dtype.kind == "M"
+
+    @classmethod
+    def read(cls, source: Untyped, names: list[str]) -> list[Self]:
+        dates = {name: source.frame[name] for name in names if cls.holds(source.dtypes[name])}
+        texts = {name: without_blanks(source.text(name)) for name in names if name not in dates}
+        texts = {
+            name: text
+            for name, text in texts.items()
+            if name in source.declared or is_mostly(looks_like_date(text), text)
+        }
+        table_order = agreed([day_comes_first(text) for text in texts.values()])
+        for name, text in texts.items():
+            dates[name] = parse_dates(text, source.spelling.day_first, table_order)
+        return [cls([name], _days(column)) for name, column in dates.items()]
+
+    def learn(self, rows: Rows, notes: list[str]) -> Column:
+        if (filled := pd.Series(self.cells[rows]).dropna()).empty:
+            return LeftOutColumn.instead_of(self, filled, notes)
+        notes.append(
+            f"Column {self.names[0]!r} holds dates, which are compared by the days between them."
+        )
+        return self
+
+    @property
+    def feature_names(self) -> list[str]:
+        return self.names
+
+    def encode(self) -> Array:
+        return self.cells[:, None]
+
+    def describe(self, rows: Array, name: str) -> Array:
+        days = self.cells[rows]
+        seconds = np.round(np.nan_to_num(days) * _SECONDS_A_DAY).astype("datetime64[s]")
+        return np.where(np.isnan(days), "", np.datetime_as_string(seconds, unit="auto"))
+
+
+def _days(dates: pd.Series) -> Array:
+    since_1970 = pd.to_datetime(dates, utc=True) - pd.Timestamp("1970-01-01", tz="UTC")
+    return (since_1970 / pd.Timedelta(days=1)).to_numpy(dtype=np.float64, na_value=np.nan)

@@ -1,0 +1,161 @@
+"""A file of items: its ids, its typed features and its labels."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype, is_object_dtype
+
+from um2l.columns.category import CategoryColumn
+from um2l.columns.left_out import LeftOutColumn
+from um2l.columns.number import NumberColumn
+from um2l.columns.reading import type_frame, type_like
+from um2l.columns.table import TypedTable
+from um2l.files.cells import Spelling, as_text, fold, is_blank, is_named_like_ids, name_cell, spell
+from um2l.files.tables import find_column, naming, read_table
+
+_NAME_OF_TOTALS = r"(?i)((grand |sub-? ?)?totals?|sum|summe|gesamt)( ?\(.*\))?:?"
+_TOTALS = "Row {} looks like a row of totals: delete it, or move it up if it is an item."
+_FEWEST_SUMMED = 5
+
+
+@dataclass
+class ItemFile:
+    """The ids are text. With no id column, items count from "1"."""
+
+    table: TypedTable
+    id_column: str | None
+    notes: list[str]
+    labels: pd.Series | None = None  # text, indexed by position; "" where there is none
+
+
+def read_items(
+    source: str | os.PathLike[str],
+    *,
+    id_column: str | None = None,
+    label_column: str | None = None,
+    ignore: Sequence[str] = (),
+    categories: Sequence[str] = (),
+    spelling: Spelling | None = None,
+) -> ItemFile:
+    """Read items to learn from. Every column that is not otherwise named is a feature."""
+    with naming(source):
+        table = read_table(source)
+        columns = table.cells.columns
+        label = find_column(columns, label_column) if label_column else None
+        ignored = [find_column(columns, name) for name in ignore]
+        categories = [find_column(columns, name) for name in categories]
+        if id_column:
+            id_column = find_column(columns, id_column)
+        elif id_column := _guess_id_column(table.cells.drop(columns=[label] if label else [])):
+            table.notes.append(f"Column {id_column!r} is taken as the items' ids.")
+        if label is not None and label == id_column:
+            raise ValueError(f"Column {label!r} cannot be both the ids and the labels.")
+        features = [name for name in columns if name not in {id_column, label, *ignored}]
+        if not features:
+            raise ValueError(f"No column is left to be a feature. The columns are {list(columns)}.")
+        # Only some formats know true from "true", and all must give the same model.
+        flags = [
+            name
+            for name, dtype in table.cells.dtypes.items()
+            if dtype.kind == "b"
+            or (is_object_dtype(dtype) and infer_dtype(table.cells[name]) == "boolean")
+        ]
+        kinds = dict.fromkeys([*flags, *categories], CategoryColumn.kind)
+        ids = _ids_of(table.cells, id_column)
+        typed = type_frame(table.cells[features], kinds, _spelling(spelling, table.point_is_usual))
+        _refuse_sums(table.cells, typed)
+        items = ItemFile(replace(typed, ids=ids), id_column, table.notes)
+        if label is not None:
+            text = as_text(table.cells[label].map(_join_list)).reset_index(drop=True)
+            items.labels = text.mask(is_blank(text), "")
+    return items
+
+
+def read_new_items(
+    source: str | os.PathLike[str],
+    earlier: TypedTable,
+    *,
+    id_column: str | None = None,
+    needs_ids: bool = False,
+    spelling: Spelling | None = None,
+) -> ItemFile:
+    """Read items for a fitted model, whose `earlier` columns are matched by name."""
+    with naming(source):
+        table = read_table(source)
+        columns = table.cells.columns
+        present = set(columns)
+        wanted = [n for c in earlier.columns if not isinstance(c, LeftOutColumn) for n in c.names]
+        found = [name if name in present else find_column(columns, name) for name in wanted]
+        try:
+            id_column = find_column(columns, id_column) if id_column else None
+        except ValueError:
+            if needs_ids:
+                raise
+            id_column = None
+        id_column = id_column or _guess_id_column(table.cells.drop(columns=found))
+        ids = _ids_of(table.cells, id_column)
+        features = table.cells[found].set_axis(wanted, axis=1).reindex(columns=earlier.names)
+        typed = type_like(earlier, features, _spelling(spelling, table.point_is_usual))
+        _refuse_sums(table.cells, typed)
+    remarks = [remark for column in typed.columns for remark in column.remarks()]
+    return ItemFile(replace(typed, ids=ids), id_column, table.notes + remarks)
+
+
+def _join_list(cell: object) -> object:
+    return ";".join(map(spell, cell)) if isinstance(cell, np.ndarray) else cell
+
+
+def _guess_id_column(cells: pd.DataFrame) -> str | None:
+    """A column named `id`; else one with a different value in each row that looks the part."""
+    for name in cells.columns:
+        if name.casefold() == "id":
+            return name
+    for name in dict.fromkeys([*filter(is_named_like_ids, cells.columns), *cells.columns[:1]]):
+        text = as_text(cells[name])
+        if not text.is_unique or (text == "").any():
+            continue
+        if is_named_like_ids(name) or text.str.match(r"[^\W0-9]|0[0-9]+$").all():
+            return name
+        if any(set(text) == set(map(str, range(n, n + len(text)))) for n in (0, 1)):
+            return name
+    return None
+
+
+def _spelling(given: Spelling | None, point_is_usual: bool) -> Spelling:
+    return replace(given or Spelling(), point_is_usual=point_is_usual)
+
+
+def _last_name(cells: pd.DataFrame) -> str:
+    return next(filter(None, map(spell, cells.iloc[-1, :3].dropna())), "")
+
+
+def _ids_of(cells: pd.DataFrame, id_column: str | None) -> pd.Index:
+    if re.fullmatch(_NAME_OF_TOTALS, _last_name(cells)):
+        raise ValueError(_TOTALS.format(cells.index[-1]))
+    if id_column is None:
+        return pd.Index(as_text(pd.Series(range(1, len(cells) + 1))), name="item")
+    ids = as_text(cells[id_column])
+    if (ids == "").any():
+        raise ValueError(f"Row {(ids == '').idxmax()} has no id in column {id_column!r}.")
+    repeated = ids.duplicated()
+    if repeated.any():
+        earlier = (ids == ids[repeated].iloc[0]).idxmax()
+        raise ValueError(f"{name_cell(ids, repeated)}, as at row {earlier}: ids must not repeat.")
+    return pd.Index(ids, name=id_column)
+
+
+def _refuse_sums(cells: pd.DataFrame, typed: TypedTable) -> None:
+    """Refuse a last row most of whose numbers, and at least two, sum up those above them."""
+    blocks = [column.cells for column in typed.columns if isinstance(column, NumberColumn)]
+    numbers = pd.DataFrame(np.hstack([np.empty((len(typed), 0)), *blocks]))
+    above, last = numbers.iloc[:-1], numbers.iloc[-1]
+    as_means = fold(_last_name(cells)) in ("average", "mean")
+    summary, rounding = (above.mean(), 1e-2) if as_means else (above.sum(), 1e-4)
+    agrees = (last != 0) & np.isclose(summary, last, rtol=rounding, atol=0)
+    n_agreeing = ((above.loc[:, agrees].abs() > 0).sum() >= _FEWEST_SUMMED).sum()
+    if n_agreeing > max(1, last.count() / 2):
+        raise ValueError(_TOTALS.format(cells.index[-1]))

@@ -1,0 +1,110 @@
+"""Numbers. Those of a table are one block, so that a wide table costs no more than an array."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from um2l.columns.base import Column, Rows, Untyped, agreed
+from um2l.columns.left_out import LeftOutColumn
+from um2l.files.cells import Notation, is_named_like_ids, name_cell, without_blanks
+from um2l.files.numbers import Numbers, stack_numbers
+from um2l.kernels.arrays import Array, Features, dense
+
+
+@dataclass(frozen=True, eq=False)
+class NumberColumn(Column):
+    """`cells` is (n, len(names)), dense or sparse. `notations` has the decimal mark and the unit
+    of each column that was read from text. `digits` are shown of a large number.
+    """
+
+    kind = "number"
+
+    notations: dict[str, tuple[str | None, str]] = field(default_factory=dict)
+    digits: int = 12
+
+    @classmethod
+    def holds(cls, dtype: Any) -> bool:
+        return dtype.kind in "biuf"
+
+    @classmethod
+    def read(cls, source: Untyped, names: list[str]) -> list[Self]:
+        texts = [name for name in names if not cls.holds(source.dtypes[name])]
+        parsed, notations = _parse(source, texts)
+        declined = set(texts) - set(parsed)
+        columns = []
+        for block in blocks_of([name for name in names if name not in declined]):
+            plain = [name for name in block if name not in parsed]
+            cells = source.frame[plain].to_numpy(dtype=np.float64, na_value=np.nan)
+            if len(plain) < len(block):
+                by_name = dict(zip(plain, cells.T, strict=True)) | parsed
+                cells = np.array([by_name[name] for name in block]).T
+            if (infinite := np.isinf(cells)).any():
+                first = infinite.any(axis=0).argmax()
+                cell = name_cell(source.frame[block[first]], infinite[:, first])
+                raise ValueError(f"{cell}: infinity cannot be used, so correct or empty the cell.")
+            columns.append(cls(block, cells, {n: notations[n] for n in block if n in parsed}))
+        return columns
+
+    def learn(self, rows: Rows, notes: list[str]) -> Column:
+        if is_named_like_ids(self.names[0]):
+            filled = pd.Series(self.cells[rows, 0]).dropna()
+            if filled.is_unique and (filled % 1 == 0).all():
+                return LeftOutColumn.instead_of(self, filled, notes)
+        return replace(self, cells=self.cells.copy())  # the user may go on to change theirs
+
+    def joined(self, other: Self) -> Self:
+        if sparse.issparse(self.cells) or sparse.issparse(other.cells):
+            return replace(self, cells=sparse.vstack([self.cells, other.cells], "csr"))
+        return super().joined(other)
+
+    @property
+    def feature_names(self) -> list[str]:
+        return self.names
+
+    @property
+    def feature_sources(self) -> list[str]:
+        return self.names
+
+    def encode(self) -> Features:
+        return self.cells
+
+    def describe(self, rows: Array, name: str) -> Array:
+        values = dense(self.cells[:, [self.names.index(name)]])[rows, 0]
+        text = np.char.mod(np.where(np.abs(values) < 1e4, "%.6g", f"%.{self.digits}g"), values)
+        return np.where(np.isnan(values), "", text)
+
+
+def blocks_of(names: list[str]) -> list[list[str]]:
+    """All in one, but for those that may turn out to be ids, and be left out."""
+    apart = dict.fromkeys(filter(is_named_like_ids, names))
+    together = [name for name in names if name not in apart]
+    return [[name] for name in apart] + ([together] if together else [])
+
+
+def _parse(source: Untyped, names: list[str]) -> tuple[dict[str, Array], dict[str, Any]]:
+    """The values and the notations of those columns of text that hold numbers."""
+    before = [
+        Notation(*source.earlier[name].notations.get(name, ())) if source.earlier else Notation()
+        for name in names
+    ]
+    found: dict[tuple[int, ...], Numbers] = {}
+    for bare in {notation for notation in before if not notation.unit}:
+        alike = {at: source.frame[name] for at, name in enumerate(names) if before[at] == bare}
+        found |= stack_numbers(alike, bare)
+    for at in sorted(set(range(len(names))).difference(*found)):
+        is_declared = names[at] in source.declared
+        numbers = Numbers(without_blanks(source.text(names[at]), is_declared), before[at])
+        if is_declared or numbers.is_number_column():
+            found[at,] = numbers
+
+    table_mark = agreed([numbers.mark for numbers in found.values()])
+    values, notations = {}, {}
+    for group, numbers in found.items():
+        parsed = numbers.parse(source.spelling, table_mark).to_numpy()
+        notation = numbers.notation(source.spelling, table_mark)
+        for at, cells in zip(group, parsed.reshape(len(group), len(source.frame)), strict=True):
+            values[names[at]], notations[names[at]] = cells, (notation.decimal, notation.unit)
+    return values, notations

@@ -1,0 +1,46 @@
+"""From a user's labels, pairs or triplets to a task. What was assumed joins the `notes`."""
+
+import os
+
+import numpy as np
+import pandas as pd
+
+from um2l.evaluation.tasks import Classes, Pairs, SharedLabels, Task, Triplets
+from um2l.files.labels import separator_of, split_labels
+from um2l.files.links import read_pairs, read_triplets
+
+
+def task_of_triplets(source: str | os.PathLike[str], ids: pd.Index, notes: list[str]) -> Task:
+    triplets, remarks = read_triplets(source, ids)
+    notes += remarks
+    return Triplets(triplets)
+
+
+def task_of_pairs(source: str | os.PathLike[str], ids: pd.Index, notes: list[str]) -> Task:
+    pairs, remarks = read_pairs(source, ids)
+    notes += remarks
+    if not np.any(pairs.links):
+        raise ValueError(f"{source}: No pair is linked, so there is no reason to find.")
+    if np.all(pairs.links):
+        notes.append("Every pair is a link, so other pairs are drawn at random as non-links.")
+    return Pairs(pairs)
+
+
+def task_of_labels(cells: pd.Series, separator: str | None, seed: int, notes: list[str]) -> Task:
+    """`separator=None` looks for one."""
+    if separator is None:
+        separator = separator_of(cells)
+        if separator:
+            notes.append(f"Labels are split at {separator!r}; --label-separator '' prevents that.")
+    labels = split_labels(cells, separator)
+    if labels.nunique() < 2:
+        held = f"one class, {labels.iloc[0]!r}" if len(labels) else "no labels"
+        raise ValueError(f"Column {cells.name!r} holds {held}: at least two classes are needed.")
+    if labels.nunique() > max(20, len(labels) / 2) or labels.is_unique:
+        raise ValueError(
+            f"Column {cells.name!r} has {labels.nunique():,} different values in {len(labels):,} "
+            "rows: labels must name classes that several items share."
+        )
+    if n_unlabelled := len(cells) - labels.index.nunique():
+        notes.append(f"Items with no label ({n_unlabelled:,}) are not learned from.")
+    return Classes(labels) if labels.index.is_unique else SharedLabels(labels, seed)

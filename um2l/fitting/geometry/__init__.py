@@ -1,0 +1,1 @@
+"""What a fit leaves to answer questions with."""

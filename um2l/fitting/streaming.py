@@ -1,0 +1,124 @@
+"""`partial_fit`: constraints that arrive in batches, in memory that does not grow with them."""
+
+import warnings
+from dataclasses import replace
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from um2l.columns.table import TypedTable
+from um2l.fitting.calibration import Calibration
+from um2l.fitting.finishing import finish, most_used_first, usage_of, without_vanished
+from um2l.fitting.fitted import Fitted, Progress
+from um2l.fitting.geometry.metric import MetricGeometry
+from um2l.fitting.margin.problems import AUTOMATIC_RANK
+from um2l.fitting.margin.tuning import find_reasons
+from um2l.fitting.preparing import prepare
+from um2l.fitting.settings import Settings
+from um2l.model.judgements import Judgements
+from um2l.model.metrics import Diagonal, Metrics
+from um2l.model.objective import Objective
+from um2l.solvers.base import Solution, Stream
+from um2l.solvers.paper.sampling import Batches
+from um2l.solvers.paper.stochastic import Stochastic
+
+_OPENING_ITERATIONS = 10
+_MOST_RECENT_PAIRS = 4096
+_FEWEST_TO_CALIBRATE = 20
+_MOST_HISTORY = 1000
+_ROWS_FOR_VARIANCES = 1024
+
+
+def for_next_batch(settings: Settings, last: Fitted | None) -> Settings:
+    """A fixed random_state must not repeat its draws in every batch."""
+    seen = last.progress.n_seen if last and last.progress else 0
+    return replace(settings, rng=np.random.default_rng([int(settings.rng.integers(2**63)), seen]))
+
+
+def open_stream(table: TypedTable, judgements: Judgements, settings: Settings) -> Fitted:
+    """Settle the scale and all that is "auto" on the first batch.
+
+    Every item has a say in the scale, since later batches will name others.
+    """
+    training = prepare(table, None, settings, AUTOMATIC_RANK)
+    brief = replace(settings, budget=replace(settings.budget, max_iter=_OPENING_ITERATIONS))
+    outcome = find_reasons(training.features, training.space, judgements.normalised(), brief)
+    fitted = finish(training, outcome.objective, outcome.solution, outcome.alpha)
+    # Counted, these steps would let the first batch outweigh all that follow.
+    stream = outcome.solution.stream and replace(outcome.solution.stream, n_steps=0)
+    usage = np.zeros_like(fitted.reason_shares)
+    return replace(fitted, progress=Progress(stream, 0, 0.0, usage, np.empty((0, 3))))
+
+
+def learn_batch(
+    fitted: Fitted, table: TypedTable, judgements: Judgements, settings: Settings
+) -> Fitted:
+    """Step once through `judgements`, which are positions in `table`."""
+    solver, before, rng = settings.solver, fitted.progress, settings.rng
+    assert isinstance(solver, Stochastic) and before is not None
+    space, similarity, own = fitted.geometry.space, settings.parts.similarity, fitted.table
+    _check_unchanged(fitted.geometry.metrics, before.stream, settings)
+    used, local = judgements.normalised().renumbered()
+    features = space.for_training(table.take(used).encoded(), settings.precision, rng)
+    alpha = fitted.alpha if settings.alpha is None else settings.alpha
+    objective = Objective.build(features, local.constraints, settings.parts_at(alpha))
+    start = Solution(fitted.geometry.metrics, fitted.margin_threshold)
+    stream = before.stream or solver.begin(Batches(objective), start, settings.budget, rng)
+    weight = float(judgements.weights.sum())
+    n_seen, total_weight = before.n_seen + len(judgements), before.total_weight + weight
+    emphasis = (weight / len(judgements)) / (total_weight / n_seen)
+    solution = solver.resume(objective, stream, emphasis, settings.budget, rng)
+    if not solution.converged:
+        message = "max_time ran out, so part of this batch was not learned from."
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)
+
+    metrics = without_vanished(solution.metrics, similarity)
+    usage = weight * usage_of(metrics, objective)
+    usage += 1e-12 * weight + (before.usage if len(before.usage) == len(usage) else 0)
+    # Reasons keep their numbers from batch to batch, unless one overtakes another.
+    metrics, shares = most_used_first(metrics, usage)
+    if len(used) < min(len(own), _ROWS_FOR_VARIANCES):
+        sample = own.take(slice(None, None, len(own) // _ROWS_FOR_VARIANCES + 1))
+        features = space.for_training(sample.encoded(), settings.precision, rng)
+    return replace(
+        fitted,
+        geometry=MetricGeometry.fit(space, metrics, similarity, features, len(own.names)),
+        alpha=float(alpha),
+        margin_threshold=solution.threshold,
+        objective=solution.objective,
+        history=np.append(fitted.history, solution.history)[-_MOST_HISTORY:],
+        reason_shares=shares,
+        judgements=judgements.normalised() if table is own else None,
+        progress=replace(
+            before, stream=solution.stream, n_seen=n_seen, total_weight=total_weight, usage=usage
+        ),
+    )
+
+
+def calibrate_batch(
+    fitted: Fitted, table: TypedTable, pairs: Judgements, links_only: bool, is_first: bool
+) -> tuple[Fitted, Calibration | None]:
+    """Keep the latest pairs, or an even sample of a batch that has more, and calibrate on them."""
+    assert fitted.progress is not None
+    distances, _ = fitted.geometry.closest(table, pairs.rows)
+    rows = np.column_stack([distances, np.asarray(pairs.links), pairs.weights])
+    if len(rows) > _MOST_RECENT_PAIRS:
+        rows = np.random.default_rng(0).choice(rows, _MOST_RECENT_PAIRS, replace=False)
+    recent = np.vstack([fitted.progress.recent, rows])[-_MOST_RECENT_PAIRS:]
+    progress = replace(fitted.progress, recent=recent, links_only=links_only)
+    distances, linked, weights = recent.T
+    # After `fit`, a few pairs must not replace a calibration that rests on many.
+    suffice = is_first or min(linked.sum(), len(linked) - linked.sum()) >= _FEWEST_TO_CALIBRATE
+    calibration = Calibration.fit(distances, linked > 0, weights) if suffice else None
+    return replace(fitted, progress=progress), calibration
+
+
+def _check_unchanged(metrics: Metrics, stream: Stream | None, settings: Settings) -> None:
+    count = metrics.n_metrics if stream is None else len(stream.entries)
+    same_rank = isinstance(metrics, Diagonal) == (settings.rank == "diagonal")
+    for name, same in (
+        ("n_metrics", settings.n_metrics in (None, count)),
+        ("rank", settings.rank == "auto" or same_rank),
+    ):
+        if not same:
+            raise ValueError(f"partial_fit cannot change {name}: call fit to start again.")
