@@ -1,6 +1,7 @@
 """KM and SP: k-means and spectral clustering, of the features or of the items."""
 
 from abc import ABC, abstractmethod
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -28,19 +29,13 @@ from um2l.model.metrics import Diagonal
 _WIDTHS = (1.0, 0.5, 0.25, 2.0)
 
 
+@dataclass(eq=False, repr=False)
 class _Clustering(BaseEstimator, ABC):
-    def __init__(
-        self,
-        items: Any = None,
-        n_metrics: int = 2,
-        *,
-        cluster: str = "features",
-        random_state: Seed = None,
-    ) -> None:
-        self.items = items
-        self.n_metrics = n_metrics
-        self.cluster = cluster
-        self.random_state = random_state
+    items: Any = None
+    n_metrics: int = 2
+    _: KW_ONLY
+    cluster: str = "features"
+    random_state: Seed = None
 
     @abstractmethod
     def _embeddings(self, points: Array, tunable: bool) -> list[Array]:

@@ -1,5 +1,6 @@
 """EGO: social circles from links and profiles (McAuley and Leskovec, NIPS 2012)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -25,6 +26,7 @@ _STEPS_PER_ROUND = 10
 _MOST_ITEMS_IN_FULL = 3_000
 
 
+@dataclass(eq=False, repr=False)
 class EGO(BaseEstimator):
     """Overlapping circles of items, each with weights on the features that its members share.
 
@@ -54,20 +56,12 @@ class EGO(BaseEstimator):
     alpha_ : float
     """
 
-    def __init__(
-        self,
-        items: Any = None,
-        n_metrics: int = 2,
-        *,
-        alpha: float | str = "auto",
-        max_iter: int = 25,
-        random_state: Seed = None,
-    ) -> None:
-        self.items = items
-        self.n_metrics = n_metrics
-        self.alpha = alpha
-        self.max_iter = max_iter
-        self.random_state = random_state
+    items: Any = None
+    n_metrics: int = 2
+    _: KW_ONLY
+    alpha: float | str = "auto"
+    max_iter: int = 25
+    random_state: Seed = None
 
     def fit(self, pairs: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Fit labelled pairs or, without `y`, a graph's edges: every other pair is a non-link."""

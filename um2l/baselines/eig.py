@@ -1,5 +1,7 @@
 """Metric learning as eigenvalue optimisation."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from um2l.baselines.classifier import GlobalMetric, Rows, listed_pairs
@@ -12,6 +14,7 @@ from um2l.solvers.lbfgs import Minimum, Slope
 _FIRST_SMOOTHING = 0.1
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class EIG(GlobalMetric):
     """DML-eig: make the nearest impostor pair distant, for a fixed total over the target pairs.
 
@@ -30,26 +33,14 @@ class EIG(GlobalMetric):
     Ying and Li. Distance Metric Learning with Eigenvalue Optimization. JMLR 2012.
     """
 
-    def __init__(
-        self,
-        *,
-        smoothing: float = 0.1,
-        ridge: float = 0.01,
-        n_targets: int = 3,
-        n_impostors: int = 3,
-        n_neighbors: int = 3,
-        max_iter: int = 1000,
-        tol: float = 1e-4,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.smoothing = smoothing
-        self.ridge = ridge
-        self.n_targets = n_targets
-        self.n_impostors = n_impostors
-        self.n_neighbors = n_neighbors
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
+    smoothing: float = 0.1
+    ridge: float = 0.01
+    n_targets: int = 3
+    n_impostors: int = 3
+    n_neighbors: int = 3
+    max_iter: int = 1000
+    tol: float = 1e-4
+    n_jobs: int | None = None
 
     def _factor(self, rows: Rows) -> Array:
         similar, dissimilar = map(listed_pairs, rows.neighbors(self.n_targets, self.n_impostors))

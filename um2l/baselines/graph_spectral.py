@@ -1,5 +1,6 @@
 """Spectral clustering of a graph, which knows nothing of the items' features."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from sklearn.preprocessing import normalize
 from um2l.baselines.inputs import Seed, check_counts, checked_positions
 
 
+@dataclass(eq=False, repr=False)
 class GraphSpectral(BaseEstimator):
     """K-means on the leading eigenvectors of the regularised adjacency (Qin and Rohe, 2013).
 
@@ -31,18 +33,11 @@ class GraphSpectral(BaseEstimator):
     groups_ : bool ndarray of shape (n_metrics, n_items)
     """
 
-    def __init__(
-        self,
-        items: Any = None,
-        n_metrics: int = 2,
-        *,
-        regularization: float = 0.1,
-        random_state: Seed = None,
-    ) -> None:
-        self.items = items
-        self.n_metrics = n_metrics
-        self.regularization = regularization
-        self.random_state = random_state
+    items: Any = None
+    n_metrics: int = 2
+    _: KW_ONLY
+    regularization: float = 0.1
+    random_state: Seed = None
 
     def fit(self, edges: ArrayLike) -> Self:
         check_counts(self, "n_metrics")

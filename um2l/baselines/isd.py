@@ -1,5 +1,6 @@
 """Instance-specific distances, reconstructed from a description of the method."""
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -29,6 +30,7 @@ class Neighborhoods(NamedTuple):
     links: Array
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ISD(NeighborClassifier):
     """A reconstruction of ISD-L2: every point has its own feature weights, smooth over a graph.
 
@@ -49,20 +51,11 @@ class ISD(NeighborClassifier):
     ICML 2009.
     """
 
-    def __init__(
-        self,
-        *,
-        loss_weight: float = 1.0,
-        n_neighbors: int = 3,
-        max_iter: int = 1000,
-        tol: float = 1e-3,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.loss_weight = loss_weight
-        self.n_neighbors = n_neighbors
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
+    loss_weight: float = 1.0
+    n_neighbors: int = 3
+    max_iter: int = 1000
+    tol: float = 1e-3
+    n_jobs: int | None = None
 
     def fit(self, X: Any, y: Any, unlabeled: Any = None) -> Self:
         """Rows of `unlabeled` join the graph. Any later row averages its neighbours' weights."""

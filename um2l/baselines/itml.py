@@ -1,5 +1,6 @@
 """Information-theoretic metric learning."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from um2l.solvers.lbfgs import Minimum, Slope
 _PAIRS_FOR_BOUNDS = 10_000
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class ITML(GlobalMetric):
     """Stay near the identity, in LogDet divergence, while random pairs keep to two bounds.
 
@@ -31,24 +33,13 @@ class ITML(GlobalMetric):
     Davis, Kulis, Jain, Sra and Dhillon. Information-Theoretic Metric Learning. ICML 2007.
     """
 
-    def __init__(
-        self,
-        *,
-        gamma: float = 1.0,
-        n_pairs: int | None = None,
-        n_neighbors: int = 3,
-        max_iter: int = 1000,
-        tol: float = 1e-5,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.gamma = gamma
-        self.n_pairs = n_pairs
-        self.n_neighbors = n_neighbors
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    gamma: float = 1.0
+    n_pairs: int | None = None
+    n_neighbors: int = 3
+    max_iter: int = 1000
+    tol: float = 1e-5
+    n_jobs: int | None = None
+    random_state: Any = None
 
     def _factor(self, rows: Rows) -> Array:
         count = self.n_pairs or max(20 * rows.n_classes**2, len(rows.labels))

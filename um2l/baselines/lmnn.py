@@ -1,5 +1,7 @@
 """Large-margin nearest neighbours, with one metric or with one for each class."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from um2l.baselines.classifier import GlobalMetric, Rows, listed_pairs
@@ -18,6 +20,7 @@ _ANCHORS_FOR_SCALE = 100
 _FIRST_TARGET_DISTANCES = 2.0 ** np.arange(3, -6, -0.5)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class LMNN(GlobalMetric):
     """Pull each row's targets close, and push every row of another class a margin beyond them.
 
@@ -36,22 +39,12 @@ class LMNN(GlobalMetric):
     Classification. JMLR 2009.
     """
 
-    def __init__(
-        self,
-        *,
-        n_targets: int = 3,
-        mu: float = 0.5,
-        n_neighbors: int = 3,
-        max_iter: int = 1000,
-        tol: float = 1e-3,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_targets = n_targets
-        self.mu = mu
-        self.n_neighbors = n_neighbors
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
+    n_targets: int = 3
+    mu: float = 0.5
+    n_neighbors: int = 3
+    max_iter: int = 1000
+    tol: float = 1e-3
+    n_jobs: int | None = None
 
     def _factor(self, rows: Rows) -> Array:
         minimum = one_metric(rows, self.n_targets, self.mu, self.max_iter, self.tol)

@@ -1,5 +1,7 @@
 """LMNN with a metric for each class."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from um2l.baselines.classifier import NeighborClassifier, Rows
@@ -13,6 +15,7 @@ from um2l.neighbors.search import Found, nearest
 _REVIVAL = 0.01
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MMLMNN(NeighborClassifier):
     """Multi-metric LMNN: the distance to a training row uses the metric of that row's class.
 
@@ -32,24 +35,13 @@ class MMLMNN(NeighborClassifier):
     Classification. JMLR 2009.
     """
 
-    def __init__(
-        self,
-        *,
-        n_steps: int | None = None,
-        n_targets: int = 3,
-        mu: float = 0.5,
-        n_neighbors: int = 3,
-        max_iter: int = 1000,
-        tol: float = 1e-3,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.n_steps = n_steps
-        self.n_targets = n_targets
-        self.mu = mu
-        self.n_neighbors = n_neighbors
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
+    n_steps: int | None = None
+    n_targets: int = 3
+    mu: float = 0.5
+    n_neighbors: int = 3
+    max_iter: int = 1000
+    tol: float = 1e-3
+    n_jobs: int | None = None
 
     def _learn(self, rows: Rows) -> None:
         shared = rows.once(one_metric, self.n_targets, self.mu, self.max_iter, self.tol).point[0]

@@ -1,5 +1,6 @@
 """mmTSNE: multiple maps t-SNE (van der Maaten and Hinton, Machine Learning 2012)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ class Maps(NamedTuple):
         return softmax(-self.logits, axis=0)
 
 
+@dataclass(eq=False, repr=False)
 class MMTSNE(TripletMaps):
     """Several t-SNE maps in two dimensions, in each of which every item has a weight.
 
@@ -56,22 +58,13 @@ class MMTSNE(TripletMaps):
     radius_, cost_ : float
     """
 
-    def __init__(
-        self,
-        items: Any = None,
-        n_metrics: int = 2,
-        *,
-        radius: float | str = "auto",
-        n_init: int = 8,
-        max_iter: int = 1000,
-        random_state: Seed = None,
-    ) -> None:
-        self.items = items
-        self.n_metrics = n_metrics
-        self.radius = radius
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.random_state = random_state
+    items: Any = None
+    n_metrics: int = 2
+    _: KW_ONLY
+    radius: float | str = "auto"
+    n_init: int = 8
+    max_iter: int = 1000
+    random_state: Seed = None
 
     def _fit(self, triplets: Array, n_items: int, rng: np.random.Generator) -> None:
         if n_items > _MOST_ITEMS:

@@ -1,5 +1,6 @@
 """MVTE: multi-view triplet embedding (Amid and Ukkonen, ICML 2015)."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ _LEAST_GAIN = 1e-7
 _MOST_FAILURES = 100
 
 
+@dataclass(eq=False, repr=False)
 class MVTE(TripletMaps):
     """Several maps of the items, each triplet being shared among the maps that satisfy it.
 
@@ -41,24 +43,14 @@ class MVTE(TripletMaps):
         The mean over the triplets.
     """
 
-    def __init__(
-        self,
-        items: Any = None,
-        n_metrics: int = 2,
-        *,
-        n_components: int = 2,
-        kernel: str = "auto",
-        n_init: int = 4,
-        max_iter: int = 200,
-        random_state: Seed = None,
-    ) -> None:
-        self.items = items
-        self.n_metrics = n_metrics
-        self.n_components = n_components
-        self.kernel = kernel
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.random_state = random_state
+    items: Any = None
+    n_metrics: int = 2
+    _: KW_ONLY
+    n_components: int = 2
+    kernel: str = "auto"
+    n_init: int = 4
+    max_iter: int = 200
+    random_state: Seed = None
 
     def _fit(self, triplets: Array, n_items: int, rng: np.random.Generator) -> None:
         if self.kernel not in ("auto", *_KERNELS):

@@ -1,5 +1,6 @@
 """scikit-learn's NCA behind the interface of the other comparison classifiers."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from um2l.baselines.classifier import GlobalMetric, Rows
 from um2l.kernels.arrays import Array
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class NCA(GlobalMetric):
     """Neighbourhood components analysis (Goldberger et al. 2004).
 
@@ -21,20 +23,11 @@ class NCA(GlobalMetric):
         All rows vote.
     """
 
-    def __init__(
-        self,
-        *,
-        n_steps: int = 50,
-        max_rows: int = 5000,
-        n_neighbors: int = 3,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.n_steps = n_steps
-        self.max_rows = max_rows
-        self.n_neighbors = n_neighbors
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    n_steps: int = 50
+    max_rows: int = 5000
+    n_neighbors: int = 3
+    n_jobs: int | None = None
+    random_state: Any = None
 
     def _factor(self, rows: Rows) -> Array:
         # One descent passes through every earlier stop, so a grid is quickest from long to short.

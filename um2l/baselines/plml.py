@@ -1,5 +1,6 @@
 """Parametric local metric learning."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ _CHECK_EVERY = 10
 _WHITENING_RIDGE = 0.1
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class PLML(NeighborClassifier):
     """Each row's metric is a smoothly varying mixture of the metrics of a few anchor points.
 
@@ -52,34 +54,18 @@ class PLML(NeighborClassifier):
     Classification. NIPS 2012.
     """
 
-    def __init__(
-        self,
-        *,
-        alpha: float = 1.0,
-        n_metrics: int | None = None,
-        pull: float = 1.0,
-        locality: float = 1.0,
-        smoothness: float = 100.0,
-        n_targets: int = 3,
-        n_impostors: int = 3,
-        n_neighbors: int = 3,
-        max_iter: int = 1000,
-        tol: float = 1e-3,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.alpha = alpha
-        self.n_metrics = n_metrics
-        self.pull = pull
-        self.locality = locality
-        self.smoothness = smoothness
-        self.n_targets = n_targets
-        self.n_impostors = n_impostors
-        self.n_neighbors = n_neighbors
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    alpha: float = 1.0
+    n_metrics: int | None = None
+    pull: float = 1.0
+    locality: float = 1.0
+    smoothness: float = 100.0
+    n_targets: int = 3
+    n_impostors: int = 3
+    n_neighbors: int = 3
+    max_iter: int = 1000
+    tol: float = 1e-3
+    n_jobs: int | None = None
+    random_state: Any = None
 
     def _learn(self, rows: Rows) -> None:
         count = self.n_metrics or rows.n_classes

@@ -1,6 +1,6 @@
 """SCA: similarity component analysis (Changpinyo, Liu and Sha, NIPS 2013), reconstructed."""
 
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 from numbers import Integral
 from typing import Any, Self
@@ -32,6 +32,7 @@ _RANKS = (2, 3, 4, 6, 10)
 _SOLVERS = {"lbfgs": NoisyOr.maximise, "em": NoisyOr.maximise_by_em}
 
 
+@dataclass(eq=False, repr=False)
 class SCA(BaseEstimator):
     """A noisy-OR of K metrics: each may fire for a close pair, and one firing may make a link.
 
@@ -70,30 +71,17 @@ class SCA(BaseEstimator):
     rank_ : int or "diagonal"
     """
 
-    def __init__(
-        self,
-        items: Any = None,
-        n_metrics: int = 2,
-        *,
-        rank: int | str = "auto",
-        penalty: str = "l21",
-        alpha: float | str = "auto",
-        solver: str = "lbfgs",
-        n_init: int = 8,
-        max_iter: int = 150,
-        tol: float = 1e-4,
-        random_state: Seed = None,
-    ) -> None:
-        self.items = items
-        self.n_metrics = n_metrics
-        self.rank = rank
-        self.penalty = penalty
-        self.alpha = alpha
-        self.solver = solver
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+    items: Any = None
+    n_metrics: int = 2
+    _: KW_ONLY
+    rank: int | str = "auto"
+    penalty: str = "l21"
+    alpha: float | str = "auto"
+    solver: str = "lbfgs"
+    n_init: int = 8
+    max_iter: int = 150
+    tol: float = 1e-4
+    random_state: Seed = None
 
     def fit(self, constraints: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Fit labelled pairs or, without `y`, triplets, each as a link and a non-link."""

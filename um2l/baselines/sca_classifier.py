@@ -1,5 +1,6 @@
 """Classification by the reconstruction of similarity component analysis."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ _QUERIES_PER_BLOCK = 2048
 _SPLIT_NOISE = 0.5
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SCAClassifier(NeighborClassifier):
     """A reconstruction of SCA, fitted to each row's targets as links and impostors as non-links.
 
@@ -44,30 +46,16 @@ class SCAClassifier(NeighborClassifier):
     Changpinyo, Liu and Sha. Similarity Component Analysis. NIPS 2013.
     """
 
-    def __init__(
-        self,
-        *,
-        alpha: float = 1e-3,
-        n_metrics: int | None = None,
-        rank: int = 32,
-        n_targets: int = 5,
-        n_impostors: int = 5,
-        n_neighbors: int = 3,
-        n_steps: int = 1000,
-        tol: float = 1e-3,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.alpha = alpha
-        self.n_metrics = n_metrics
-        self.rank = rank
-        self.n_targets = n_targets
-        self.n_impostors = n_impostors
-        self.n_neighbors = n_neighbors
-        self.n_steps = n_steps
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    alpha: float = 1e-3
+    n_metrics: int | None = None
+    rank: int = 32
+    n_targets: int = 5
+    n_impostors: int = 5
+    n_neighbors: int = 3
+    n_steps: int = 1000
+    tol: float = 1e-3
+    n_jobs: int | None = None
+    random_state: Any = None
 
     @property
     def n_consulted(self) -> int:

@@ -1,5 +1,6 @@
 """Sparse compositional metric learning, global and local."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ _LANDMARKS = 500
 _REVIVAL = 0.03
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class SCML(GlobalMetric):
     """A sparse, non-negative sum of rank-one metrics along local discriminant directions.
 
@@ -42,28 +44,15 @@ class SCML(GlobalMetric):
     Shi, Bellet and Sha. Sparse Compositional Metric Learning. AAAI 2014.
     """
 
-    def __init__(
-        self,
-        *,
-        beta: float = 1e-4,
-        n_bases: int = 400,
-        n_targets: int = 3,
-        n_impostors: int = 10,
-        n_neighbors: int = 3,
-        max_iter: int = 1000,
-        tol: float = 1e-3,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.beta = beta
-        self.n_bases = n_bases
-        self.n_targets = n_targets
-        self.n_impostors = n_impostors
-        self.n_neighbors = n_neighbors
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    beta: float = 1e-4
+    n_bases: int = 400
+    n_targets: int = 3
+    n_impostors: int = 10
+    n_neighbors: int = 3
+    max_iter: int = 1000
+    tol: float = 1e-3
+    n_jobs: int | None = None
+    random_state: Any = None
 
     def _factor(self, rows: Rows) -> Array:
         bases = rows.once(local_discriminants, self.n_bases)
@@ -75,6 +64,7 @@ class SCML(GlobalMetric):
         return matrix_power((bases.T * self.weights_) @ bases, 0.5)
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class LocalSCML(NeighborClassifier):
     """SCML whose weights vary with the query: w_b(x) = (a_b' z(x) + c_b)^2.
 
@@ -91,30 +81,16 @@ class LocalSCML(NeighborClassifier):
         As for `SCML`, whose solution is the start.
     """
 
-    def __init__(
-        self,
-        *,
-        beta: float = 1e-3,
-        n_components: int = 40,
-        n_bases: int = 400,
-        n_targets: int = 3,
-        n_impostors: int = 10,
-        n_neighbors: int = 3,
-        max_iter: int = 1000,
-        tol: float = 1e-3,
-        n_jobs: int | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.beta = beta
-        self.n_components = n_components
-        self.n_bases = n_bases
-        self.n_targets = n_targets
-        self.n_impostors = n_impostors
-        self.n_neighbors = n_neighbors
-        self.max_iter = max_iter
-        self.tol = tol
-        self.n_jobs = n_jobs
-        self.random_state = random_state
+    beta: float = 1e-3
+    n_components: int = 40
+    n_bases: int = 400
+    n_targets: int = 3
+    n_impostors: int = 10
+    n_neighbors: int = 3
+    max_iter: int = 1000
+    tol: float = 1e-3
+    n_jobs: int | None = None
+    random_state: Any = None
 
     def local_weights(self, X: Any) -> Array:
         """The weight of each of `bases_` at each row, (n, B)."""

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any
 
@@ -25,8 +25,9 @@ from um2l.model.judgements import Judgements
 from um2l.model.metrics import Diagonal
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class MultiMetric(TransformerMixin, BaseEstimator):
-    """The attributes and methods of every fitted model. K counts the metrics, and d the features.
+    """The shared parameters, attributes and methods. K counts the metrics, and d the features.
 
     `pairs` has shape (n, 2): labels of the index if the items are a DataFrame, else positions.
     They refer to the training items, or to `items` if that is given. An array of shape
@@ -35,8 +36,24 @@ class MultiMetric(TransformerMixin, BaseEstimator):
     Items may also come as a `TypedTable`, and constraints as `Judgements`, which hold positions.
     """
 
-    n_jobs: int | None
-    fitted_: Fitted
+    n_metrics: int | str = "auto"
+    similarity: str = "ads"
+    penalty: str = "auto"
+    alpha: float | str = "auto"
+    rank: int | str = "auto"
+    loss: str = "smooth_hinge"
+    standardize: bool | str = "auto"
+    solver: str = "annealed"
+    solver_options: dict[str, Any] | None = None
+    n_init: int = 1
+    warm_start: bool = False
+    max_iter: int = 1000
+    tol: float = 1e-5
+    max_time: float | None = None
+    n_jobs: int | None = None
+    verbose: bool = False
+    random_state: Any = None
+    fitted_: Fitted = field(init=False)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,5 +1,6 @@
 """Nearest-neighbour classification under metrics learned from the labels."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -26,6 +27,7 @@ _QUERIES_PER_BATCH = 16_384
 
 
 @documented
+@dataclass(eq=False, repr=False)
 class UM2LClassifier(ClassifierMixin, MultiMetric):
     """Learn several metrics from class labels, and classify by a vote of the nearest items.
 
@@ -68,54 +70,13 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
 
     _most_anchors = MOST_ANCHORS
 
-    def __init__(
-        self,
-        constraints: str = "triplets",
-        voting: str = "soft",
-        *,
-        n_neighbors: int | str = "auto",
-        n_targets: int | str = "auto",
-        n_impostors: int = 10,
-        n_metrics: int | str = "auto",
-        similarity: str = "ads",
-        penalty: str = "auto",
-        alpha: float | str = "auto",
-        rank: int | str = "auto",
-        loss: str = "smooth_hinge",
-        standardize: bool | str = "auto",
-        solver: str = "annealed",
-        solver_options: dict[str, Any] | None = None,
-        n_init: int = 1,
-        warm_start: bool = False,
-        max_iter: int = 1000,
-        tol: float = 1e-3,
-        max_time: float | None = None,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        self.constraints = constraints
-        self.voting = voting
-        self.n_neighbors = n_neighbors
-        self.n_targets = n_targets
-        self.n_impostors = n_impostors
-        self.n_metrics = n_metrics
-        self.similarity = similarity
-        self.penalty = penalty
-        self.alpha = alpha
-        self.rank = rank
-        self.loss = loss
-        self.standardize = standardize
-        self.solver = solver
-        self.solver_options = solver_options
-        self.n_init = n_init
-        self.warm_start = warm_start
-        self.max_iter = max_iter
-        self.tol = tol
-        self.max_time = max_time
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
+    constraints: str = "triplets"
+    voting: str = "soft"
+    _: KW_ONLY
+    n_neighbors: int | str = "auto"
+    n_targets: int | str = "auto"
+    n_impostors: int = 10
+    tol: float = 1e-3
 
     @property
     def labels_(self) -> Array | None:

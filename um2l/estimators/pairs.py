@@ -1,5 +1,6 @@
 """Metrics from links: these two items go together, for some reason."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -20,6 +21,7 @@ from um2l.kernels.arrays import Array
 
 
 @documented
+@dataclass(eq=False, repr=False)
 class UM2LPairs(ClassifierMixin, MultiMetric):
     """Find the reasons behind links: one metric for each, with the features that make it up.
 
@@ -52,48 +54,9 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
     2
     """
 
-    def __init__(
-        self,
-        items: Any = None,
-        *,
-        threshold: float | str = "auto",
-        n_metrics: int | str = "auto",
-        similarity: str = "ads",
-        penalty: str = "auto",
-        alpha: float | str = "auto",
-        rank: int | str = "auto",
-        loss: str = "smooth_hinge",
-        standardize: bool | str = "auto",
-        solver: str = "annealed",
-        solver_options: dict[str, Any] | None = None,
-        n_init: int = 1,
-        warm_start: bool = False,
-        max_iter: int = 1000,
-        tol: float = 1e-5,
-        max_time: float | None = None,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        self.items = items
-        self.n_metrics = n_metrics
-        self.similarity = similarity
-        self.penalty = penalty
-        self.alpha = alpha
-        self.rank = rank
-        self.loss = loss
-        self.standardize = standardize
-        self.solver = solver
-        self.solver_options = solver_options
-        self.n_init = n_init
-        self.warm_start = warm_start
-        self.max_iter = max_iter
-        self.tol = tol
-        self.max_time = max_time
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
-        self.threshold = threshold
+    items: Any = None
+    _: KW_ONLY
+    threshold: float | str = "auto"
 
     @property
     def links_(self) -> Array | None:

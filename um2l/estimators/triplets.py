@@ -1,5 +1,6 @@
 """Metrics from triplets: this item is more like that one than like the other."""
 
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from um2l.model.judgements import Judgements
 
 
 @documented
+@dataclass(eq=False, repr=False)
 class UM2LTriplets(MultiMetric):
     """Learn several metrics from (anchor, closer, farther) triplets.
 
@@ -39,46 +41,7 @@ class UM2LTriplets(MultiMetric):
     1.0
     """
 
-    def __init__(
-        self,
-        items: Any = None,
-        *,
-        n_metrics: int | str = "auto",
-        similarity: str = "ads",
-        penalty: str = "auto",
-        alpha: float | str = "auto",
-        rank: int | str = "auto",
-        loss: str = "smooth_hinge",
-        standardize: bool | str = "auto",
-        solver: str = "annealed",
-        solver_options: dict[str, Any] | None = None,
-        n_init: int = 1,
-        warm_start: bool = False,
-        max_iter: int = 1000,
-        tol: float = 1e-5,
-        max_time: float | None = None,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        self.items = items
-        self.n_metrics = n_metrics
-        self.similarity = similarity
-        self.penalty = penalty
-        self.alpha = alpha
-        self.rank = rank
-        self.loss = loss
-        self.standardize = standardize
-        self.solver = solver
-        self.solver_options = solver_options
-        self.n_init = n_init
-        self.warm_start = warm_start
-        self.max_iter = max_iter
-        self.tol = tol
-        self.max_time = max_time
-        self.n_jobs = n_jobs
-        self.verbose = verbose
-        self.random_state = random_state
+    items: Any = None
 
     @property
     def n_steps_(self) -> int:
