@@ -37,14 +37,10 @@ class NumberColumn(Column):
         columns = []
         for block in blocks_of([name for name in names if name not in declined]):
             plain = [name for name in block if name not in parsed]
-            cells = source.frame[plain].to_numpy(dtype=np.float64, na_value=np.nan)
+            cells = finite(source.frame[plain])
             if len(plain) < len(block):
                 by_name = dict(zip(plain, cells.T, strict=True)) | parsed
-                cells = np.array([by_name[name] for name in block]).T
-            if (infinite := np.isinf(cells)).any():
-                first = infinite.any(axis=0).argmax()
-                cell = name_cell(source.frame[block[first]], infinite[:, first])
-                raise ValueError(f"{cell}: infinity cannot be used, so correct or empty the cell.")
+                cells = finite(source.frame[block], np.array([by_name[name] for name in block]).T)
             columns.append(cls(block, cells, {n: notations[n] for n in block if n in parsed}))
         return columns
 
@@ -75,6 +71,16 @@ class NumberColumn(Column):
         values = dense(self.cells[:, [self.names.index(name)]])[rows, 0]
         text = np.char.mod(np.where(np.abs(values) < 1e4, "%.6g", f"%.{self.digits}g"), values)
         return np.where(np.isnan(values), "", text)
+
+
+def finite(frame: pd.DataFrame, values: Array | None = None) -> Array:
+    """The frame's numbers, or the `values` that were read from its text."""
+    values = frame.to_numpy(dtype=np.float64, na_value=np.nan) if values is None else values
+    if (infinite := np.isinf(values)).any():
+        first = infinite.any(axis=0).argmax()
+        cell = name_cell(frame.iloc[:, first], infinite[:, first])
+        raise ValueError(f"{cell}: infinity cannot be used, so correct or empty the cell.")
+    return values
 
 
 def blocks_of(names: list[str]) -> list[list[str]]:

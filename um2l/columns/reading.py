@@ -1,6 +1,7 @@
 """From a DataFrame, an array or a sparse matrix to a typed table."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from sklearn.utils import check_array
 
 from um2l.columns.base import Column, Untyped
 from um2l.columns.kinds import KINDS
+from um2l.columns.number import NumberColumn, finite
 from um2l.columns.table import TypedTable
 from um2l.files.cells import Spelling
 from um2l.kernels.arrays import Features
@@ -30,6 +32,10 @@ def type_like(
     earlier: TypedTable, frame: pd.DataFrame, spelling: Spelling | None = None
 ) -> TypedTable:
     """New rows, held to the kinds, notations and categories of `earlier`, whose names they have."""
+    block = earlier.columns[0]
+    is_one_block = len(earlier.columns) == 1 and isinstance(block, NumberColumn)
+    if is_one_block and all(map(block.holds, frame.dtypes.tolist())):  # there is nothing to type
+        return replace(earlier, columns=[replace(block, cells=finite(frame))], ids=frame.index)
     columns = {name: column for column in earlier.columns for name in column.names}
     kinds = {name: column.kind for name, column in columns.items()}
     return earlier.holding(type_frame(frame, kinds, spelling, columns))
