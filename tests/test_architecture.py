@@ -54,9 +54,7 @@ def test_no_two_classes_share_a_name():
         for node in ast.walk(ast.parse(path.read_bytes())):
             if isinstance(node, ast.ClassDef):
                 homes[node.name].append(path.relative_to(ROOT).as_posix())
-    shared = {name: paths for name, paths in homes.items() if len(paths) > 1}
-    # The docs name the first of these two, so it is the reader's that is still to be renamed.
-    assert shared in ({}, {"Table": ["um2l/experiments/table.py", "um2l/files/tables.py"]})
+    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ Row = tuple[int, list[Any]]  # the row's number in the file, and its cells
 
 
 @dataclass
-class Table:
+class RawTable:
     """A file's cells, indexed by their row numbers in the file."""
 
     cells: pd.DataFrame
@@ -62,16 +62,16 @@ def split_sheet(source: str | os.PathLike[str]) -> tuple[Path, str | None]:
 
 def read_table(
     source: str | os.PathLike[str], is_data: Callable[[list[str]], bool] | None = None
-) -> Table:
+) -> RawTable:
     """Read a table. It needs a header, unless `is_data` says that its first row is none."""
     path, sheet = split_sheet(source)
     is_workbook = path.suffix.lower() in _WORKBOOKS
     most_bytes = MAX_WORKBOOK_BYTES if is_workbook else MAX_FILE_BYTES
     _check_limit(path.stat().st_size, most_bytes, "bytes")
     if is_workbook:
-        table = Table(_frame_of(enumerate(_read_sheet(path, sheet), start=1), is_data, _typed))
+        table = RawTable(_frame_of(enumerate(_read_sheet(path, sheet), start=1), is_data, _typed))
     elif path.suffix.lower() in (".parquet", ".pq"):
-        table = Table(_read_parquet(path))
+        table = RawTable(_read_parquet(path))
     else:
         table = _read_text(path, is_data)
     if table.cells.empty:
@@ -163,7 +163,7 @@ def _read_sheet(path: Path, name: str | None) -> list[list[Any]]:
     return rows
 
 
-def _read_text(path: Path, is_data: Callable[[list[str]], bool] | None) -> Table:
+def _read_text(path: Path, is_data: Callable[[list[str]], bool] | None) -> RawTable:
     from charset_normalizer import from_bytes
     from clevercsv import Detector
 
@@ -181,7 +181,7 @@ def _read_text(path: Path, is_data: Callable[[list[str]], bool] | None) -> Table
     n_lines = text.count("\n")
     _check_shape(n_lines, text.count(separator) // (n_lines + 1))
     notes = [f"{path.name} is not UTF-8, so it is read as Windows-1252."] if is_legacy else []
-    return Table(_frame_of(_records(text, separator), is_data, _text), separator != ";", notes)
+    return RawTable(_frame_of(_records(text, separator), is_data, _text), separator != ";", notes)
 
 
 def _records(text: str, separator: str) -> Iterator[Row]:
