@@ -9,7 +9,6 @@ from scipy import sparse
 
 from um2l import UM2LClassifier, UM2LPairs, load_model
 from um2l.columns.base import Column
-from um2l.columns.category import MAX_CATEGORIES
 from um2l.columns.kinds import KINDS
 from um2l.columns.reading import type_like, type_table
 from um2l.columns.table import TypedTable
@@ -56,7 +55,7 @@ def test_a_mixed_table_encodes_to_known_values(frame):
     ]
     np.testing.assert_array_equal(table.encoded(), expected)
     notes = " ".join(table.notes)
-    assert "'name' looks like names or ids" in notes
+    assert "'name' looks like ids" in notes
     assert "1 in 'size', 1 in 'colour', 1 in 'since'" in notes
 
 
@@ -109,8 +108,9 @@ def test_numbers_stay_one_block():
 
 
 @dataclass(frozen=True, eq=False)
-class VectorColumn(Column):
-    kind = "vector"
+class PointColumn(Column):
+    kind = "point"
+    reads_lists = True
 
     @classmethod
     def read(cls, source, names):
@@ -135,7 +135,7 @@ def test_a_new_kind_is_one_class_and_one_entry(tmp_path):
     labels = np.arange(40) % 2
     vectors = np.random.default_rng(0).normal(size=(40, 3)) + 9 * labels[:, None]
     frame = pd.DataFrame({"a": np.arange(40.0), "v": list(vectors), "b": np.arange(40.0) % 7})
-    KINDS.insert(1, VectorColumn)
+    KINDS.insert(1, PointColumn)
     try:
         UM2LClassifier(n_metrics=1, alpha=0.01).fit(frame, labels).save(tmp_path / "model.h5")
         model = load_model(tmp_path / "model.h5")
@@ -143,7 +143,7 @@ def test_a_new_kind_is_one_class_and_one_entry(tmp_path):
         assert model.score(frame, labels) == 1
         assert "v (a vector)" in model.explain([[0, 1]], values=True)["apart_in"][0]
     finally:
-        KINDS.remove(VectorColumn)
+        KINDS.remove(PointColumn)
 
 
 def test_letter_case_counts_where_it_is_all_that_a_column_says():
@@ -165,10 +165,9 @@ def test_numeric_frames_pass_through_but_for_a_column_of_ids():
     [
         ([1.0, 2.0, np.inf], "'inf' at row 2: infinity"),
         ([1, 2, "many"], "'many' at row 2"),
-        ([[1], [2], [3]], "lists"),
+        ([{"a": 1}, {"a": 2}], "nested"),
         ([1j, 2j], "Complex"),
         (list("abcdef"), "No column can serve"),
-        ([f"c{n // 2}" for n in range(2 * MAX_CATEGORIES + 2)], "1,001 categories"),
     ],
 )
 def test_bad_columns_are_refused(cells, cause):

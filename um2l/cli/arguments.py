@@ -80,6 +80,14 @@ def _fit(command: _Command) -> None:
     columns: dict[str, Any] = {"metavar": "COL", "action": "append", "default": []}
     reading.add_argument("--ignore", **columns, help="leave this column out (repeatable)")
     reading.add_argument("--category", **columns, help="read it as categories (repeatable)")
+    reading.add_argument(
+        "--kind",
+        **columns | {"metavar": "COL=KIND", "type": _kind},
+        help="number, date, time, category, text, tags, place or vector (repeatable)",
+    )
+    reading.add_argument(
+        "--missing", **columns | {"metavar": "VALUE"}, help="read it as a blank (repeatable)"
+    )
     reading.add_argument("--label-separator", metavar="SEP", help="what parts a row's labels")
 
     tuning = fit.add_argument_group("learning (the defaults need no tuning)")
@@ -200,6 +208,13 @@ def _positive(text: str) -> float:
     if not 0 < value < math.inf:
         raise argparse.ArgumentTypeError(f"{text!r} is not a positive number")
     return value
+
+
+def _kind(text: str) -> tuple[str, str]:
+    column, _, kind = text.rpartition("=")
+    if not column:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a column and its kind, as in title=text")
+    return column, kind
 
 
 def _rank(text: str) -> int | str:

@@ -37,6 +37,8 @@ def fit(arguments: Namespace) -> None:
         triplets=arguments.triplets,
         ignore=arguments.ignore,
         categories=arguments.category,
+        column_kinds=dict(arguments.kind),
+        missing=arguments.missing,
         label_separator=arguments.label_separator,
         decimal=arguments.decimal,
         dates=arguments.dates,

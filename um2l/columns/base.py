@@ -1,17 +1,21 @@
 """What every kind of column can do, and the untyped table that it reads its cells from."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
-from um2l.files.cells import Spelling, as_text
+from um2l.files.cells import Spelling, as_text, name_cell
 from um2l.kernels.arrays import Array, Features
 
 Rows = Array | slice
+
+MAX_CELL_LENGTH = 1_000_000
+# A value or word that fewer items hold may point to a person, and is kept only with the items.
+FEWEST_HOLDERS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +27,15 @@ class Column(ABC):
     """
 
     kind: ClassVar[str]
+    reads_lists: ClassVar[bool] = False
+    has_one_unit: ClassVar[bool] = False  # its features are coordinates, to be scaled together
 
     names: list[str]
     cells: Any
 
     @classmethod
     def holds(cls, dtype: Any) -> bool:
-        """Whether this dtype declares a column to be of this kind."""
+        """Whether a column of this dtype may be of this kind, and of none that says no."""
         return False
 
     @classmethod
@@ -57,6 +63,10 @@ class Column(ABC):
 
     def take(self, rows: Rows) -> Self:
         return replace(self, cells=self.cells[rows])
+
+    def without_rows(self) -> Self:
+        """What it has learned, less any value that under `FEWEST_HOLDERS` of its rows hold."""
+        return self.take(slice(0))
 
     def joined(self, other: Self) -> Self:
         return replace(self, cells=np.concatenate([self.cells, other.cells]))
@@ -95,7 +105,8 @@ class Column(ABC):
 @dataclass
 class Untyped:
     """A table as it was given. `declared` has the kinds that are known beforehand, and `earlier`
-    the training columns, whose notation a few new rows cannot show. All go by name.
+    the training columns, whose notation a few new rows cannot show. `nested` are the columns that
+    hold lists. All go by name.
     """
 
     frame: pd.DataFrame
@@ -103,13 +114,28 @@ class Untyped:
     declared: Mapping[str, str]
     earlier: Mapping[str, Any]
     spelling: Spelling
+    nested: Collection[str] = ()
     _texts: dict[str, pd.Series] = field(default_factory=dict)
 
     def text(self, name: str) -> pd.Series:
         """A column as trimmed text, which is made once however many kinds look at it."""
         if name not in self._texts:
-            self._texts[name] = as_text(self.frame[name])
+            text = self._texts[name] = as_text(self.frame[name])
+            if (lengths := text.str.len().to_numpy(np.int64)).max(initial=0) > MAX_CELL_LENGTH:
+                raise ValueError(
+                    f"{name_cell(text, lengths == lengths.max())}, which has {lengths.max():,} "
+                    f"characters, and the limit is {MAX_CELL_LENGTH:,}: shorten it."
+                )
         return self._texts[name]
+
+    def earlier_groups(self, names: list[str]) -> list[list[str]]:
+        """These columns, grouped as they were in training."""
+        groups = {self.earlier[n].names[0]: self.earlier[n].names for n in names if self.earlier}
+        return list(groups.values())
+
+
+def is_list(cell: Any) -> bool:
+    return isinstance(cell, list | tuple | set | frozenset | np.ndarray)
 
 
 def agreed(evidence: Sequence[Any]) -> Any:

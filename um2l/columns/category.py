@@ -8,25 +8,29 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from um2l.columns.base import Column, Rows, Untyped
+from um2l.columns.base import FEWEST_HOLDERS, Column, Rows, Untyped
+from um2l.columns.codes import are_all_different
 from um2l.columns.left_out import LeftOutColumn
 from um2l.files.cells import as_text, fold, is_blank, usual_spellings
 from um2l.kernels.arrays import Array
 
-MAX_CATEGORIES = 1_000
+_MOST_INDICATORS = 1_000
+_MOST_INDICATOR_CELLS = 20_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class CategoryColumn(Column):
     """`cells` is a Categorical. Until the column has learned, each spelling has its own code.
 
-    After that the `known` categories, those of the training rows, have the first codes and an
-    indicator each. Other values follow them: they equal each other, but encode as blanks.
+    After that the `known` categories, those of the training rows, have the first codes, and
+    the first `n_indicators` of them (None for all) an indicator each. Other values equal each
+    other, but encode as blanks.
     """
 
     kind = "category"
 
     known: list[str] = field(default_factory=list)
+    n_indicators: int | None = None
 
     @classmethod
     def holds(cls, dtype: Any) -> bool:
@@ -49,19 +53,46 @@ class CategoryColumn(Column):
     def learn(self, rows: Rows, notes: list[str]) -> Column:
         name, filled = self.names[0], pd.Series(self.cells[rows]).dropna()
         n_spellings = filled.nunique()
-        if filled.empty or _are_ids(n_spellings, len(filled)):
+        if filled.empty or are_all_different(n_spellings, len(filled)):
             return LeftOutColumn.instead_of(self, filled, notes)
-        known = usual_spellings(as_text(filled))
-        if len(known) > MAX_CATEGORIES:
-            raise ValueError(
-                f"Column {name!r} has {len(known):,} categories, and the limit is "
-                f"{MAX_CATEGORIES:,}: group them, or leave the column out."
-            )
+        known = usual_spellings(as_text(filled)).tolist()
         merged = ", however they are capitalised or spaced" if len(known) < n_spellings else ""
         notes.append(f"Column {name!r} holds {len(known):,} {_noun(len(known))}{merged}.")
-        return replace(self, known=sorted(known, key=str.casefold)).holding(self)
+        column = replace(self, known=sorted(known, key=str.casefold))._recoded(self.cells)
+        codes = column.cells.codes[rows]
+        indicated = _worth_an_indicator(np.bincount(codes[codes >= 0], minlength=len(known)))
+        if indicated.all():
+            return replace(column, n_indicators=None)
+        values = column.cells.categories
+        known = values[np.argsort(~indicated, kind="stable")].tolist()
+        cells = column.cells.reorder_categories(
+            pd.Index([*known, *values[len(known) :]], dtype=object)
+        )
+        return replace(column, cells=cells, known=known, n_indicators=int(indicated.sum()))
+
+    @property
+    def categorical(self) -> pd.Categorical:
+        return self.cells
 
     def holding(self, other: Column) -> Self:
+        if self.known and getattr(other, "known", None) is self.known:
+            return replace(self, cells=other.cells)
+        return self._recoded(other.cells)
+
+    def without_rows(self) -> Self:
+        """A rare value's indicator keeps its place, under a name that no cell has."""
+        if not len(self):
+            return self
+        holders = np.bincount(self.cells.codes.astype(int) + 1, minlength=len(self.known) + 1)[1:]
+        n_indicators = len(self._indicated)
+        known = [
+            value if holders[code] >= FEWEST_HOLDERS else f"(rare value {code})"
+            for code, value in enumerate(self.known)
+            if holders[code] >= FEWEST_HOLDERS or code < n_indicators
+        ]
+        return replace(self, known=known, cells=_categorical(np.empty(0, int), known))
+
+    def _recoded(self, cells: pd.Categorical) -> Self:
         """A known category may come in another case, or have lost its zeros or gained a ".0"."""
         exact = {category: code for code, category in enumerate(self.known)}
         folded = {fold(category): code for category, code in exact.items()} | exact
@@ -70,7 +101,7 @@ class CategoryColumn(Column):
             number = _bare_number(category)
             by_number[number] = -1 if number in by_number else code
 
-        places, values = pd.factorize(other.cells)
+        places, values = pd.factorize(cells)
         categories, codes = list(self.known), []
         for value in values.tolist():
             code = folded.get(value, folded.get(fold(value), -1))
@@ -84,28 +115,31 @@ class CategoryColumn(Column):
         if not len(new := self.cells.categories[len(self.known) :]):
             return []
         return [
-            f"Column {self.names[0]!r} has {len(new):,} new {_noun(len(new))}, such as "
-            f"{new[0]!r}. A new category counts as a blank."
+            f"Column {self.names[0]!r} has {len(new):,} new {_noun(len(new))}, such as {new[0]!r}."
         ]
 
     def joined(self, other: Self) -> Self:
-        return self.holding(replace(self, cells=union_categoricals([self.cells, other.cells])))
+        return self._recoded(union_categoricals([self.cells, other.cells]))
+
+    @property
+    def _indicated(self) -> list[str]:
+        return self.known[: self.n_indicators]
 
     @property
     def feature_names(self) -> list[str]:
-        return [f"{self.names[0]}={category}" for category in self.known]
+        return [f"{self.names[0]}={category}" for category in self._indicated]
 
     def encode(self) -> Array:
-        codes = self.cells.codes
-        indicators = (codes[:, None] == np.arange(len(self.known))).astype(float)
-        indicators[(codes < 0) | (codes >= len(self.known))] = np.nan
+        codes, count = self.cells.codes, len(self._indicated)
+        indicators = (codes[:, None] == np.arange(count)).astype(float)
+        indicators[(codes < 0) | (codes >= count)] = np.nan
         return indicators
 
     def describe(self, rows: Array, name: str) -> Array:
         return np.append(self.cells.categories, "")[self.cells.codes[rows]]
 
     def to_tree(self) -> dict[str, Any]:
-        cells = self.holding(self).cells  # so that no value of a dropped row is written
+        cells = self._recoded(self.cells).cells  # so that no value of a dropped row is written
         others = cells.categories[len(self.known) :].tolist()
         return super().to_tree() | {"cells": cells.codes, "others": others}
 
@@ -119,10 +153,14 @@ def _categorical(codes: Array, categories: Any) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, pd.Index(categories, dtype=object))
 
 
-def _are_ids(n_distinct: int, n_filled: int) -> bool:
-    # Values that repeat at all may be what links the items, if there is room to encode them.
-    share = 0.9 if n_distinct <= MAX_CATEGORIES else 0.7
-    return n_distinct == n_filled > 3 or n_distinct > max(20, share * n_filled)
+def _worth_an_indicator(holders: Array) -> Array:
+    """All values; or, if they are too many or hardly repeat, the commonest of those that do."""
+    n_rows = int(holders.sum())
+    most = max(20, min(_MOST_INDICATORS, _MOST_INDICATOR_CELLS // n_rows))
+    if len(holders) <= max(20, min(most, 0.9 * n_rows)):
+        return np.ones(len(holders), bool)
+    ranks = np.argsort(np.argsort(-holders, kind="stable"))
+    return (ranks < most) & (holders >= FEWEST_HOLDERS)
 
 
 def _bare_number(value: str) -> str:

@@ -1,6 +1,6 @@
 """Dates, which are compared by the days between them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from um2l.columns.base import Column, Rows, Untyped, agreed
 from um2l.columns.left_out import LeftOutColumn
+from um2l.columns.wild import Bounds, clipped, learn_bounds
 from um2l.files.cells import is_mostly, without_blanks
 from um2l.files.dates import day_comes_first, looks_like_date, parse_dates
 from um2l.kernels.arrays import Array
@@ -17,9 +18,11 @@ _SECONDS_A_DAY = 86_400
 
 @dataclass(frozen=True, eq=False)
 class DateColumn(Column):
-    """`cells` are the days since 1970, in UTC."""
+    """`cells` are the days since 1970, in UTC. Features are clipped to `bounds`, if it has any."""
 
     kind = "date"
+
+    bounds: Bounds = field(default_factory=dict)
 
     @classmethod
     def holds(cls, dtype: Any) -> bool:
@@ -45,14 +48,14 @@ class DateColumn(Column):
         notes.append(
             f"Column {self.names[0]!r} holds dates, which are compared by the days between them."
         )
-        return self
+        return replace(self, bounds=learn_bounds(self.cells[rows, None], self.names, notes))
 
     @property
     def feature_names(self) -> list[str]:
         return self.names
 
     def encode(self) -> Array:
-        return self.cells[:, None]
+        return clipped(self.cells[:, None], self.names, self.bounds)
 
     def describe(self, rows: Array, name: str) -> Array:
         days = self.cells[rows]

@@ -2,17 +2,20 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_object_dtype
 
+from um2l.columns.base import is_list
 from um2l.columns.category import CategoryColumn
+from um2l.columns.codes import are_phrases, is_text
+from um2l.columns.header import refuse_values_as_names
 from um2l.columns.left_out import LeftOutColumn
 from um2l.columns.number import NumberColumn
-from um2l.columns.reading import type_frame, type_like
+from um2l.columns.reading import check_kinds, type_frame, type_like
 from um2l.columns.table import TypedTable
 from um2l.files.cells import Spelling, as_text, fold, is_blank, is_named_like_ids, name_cell, spell
 from um2l.files.tables import find_column, naming, read_table
@@ -39,22 +42,29 @@ def read_items(
     label_column: str | None = None,
     ignore: Sequence[str] = (),
     categories: Sequence[str] = (),
+    kinds: Mapping[str, str] | None = None,
+    missing: Sequence[str] = (),
     spelling: Spelling | None = None,
 ) -> ItemFile:
     """Read items to learn from. Every column that is not otherwise named is a feature."""
     with naming(source):
         table = read_table(source)
+        refuse_values_as_names(table.cells)
         columns = table.cells.columns
         label = find_column(columns, label_column) if label_column else None
         ignored = [find_column(columns, name) for name in ignore]
-        categories = [find_column(columns, name) for name in categories]
+        declared = dict.fromkeys(categories, CategoryColumn.kind) | dict(kinds or {})
+        declared = {find_column(columns, name): kind for name, kind in declared.items()}
         if id_column:
             id_column = find_column(columns, id_column)
         elif id_column := _guess_id_column(table.cells.drop(columns=[label] if label else [])):
             table.notes.append(f"Column {id_column!r} is taken as the items' ids.")
         if label is not None and label == id_column:
             raise ValueError(f"Column {label!r} cannot be both the ids and the labels.")
-        features = [name for name in columns if name not in {id_column, label, *ignored}]
+        # Titles and people's names may serve as ids, and still say what is alike.
+        if id_column and id_column not in declared and not _holds_phrases(table.cells[id_column]):
+            ignored.append(id_column)
+        features = [name for name in columns if name not in {label, *ignored}]
         if not features:
             raise ValueError(f"No column is left to be a feature. The columns are {list(columns)}.")
         # Only some formats know true from "true", and all must give the same model.
@@ -64,9 +74,17 @@ def read_items(
             if dtype.kind == "b"
             or (is_object_dtype(dtype) and infer_dtype(table.cells[name]) == "boolean")
         ]
-        kinds = dict.fromkeys([*flags, *categories], CategoryColumn.kind)
+        cells = table.cells[features]
+        for name in set(flags) & set(features):
+            cells[name] = as_text(cells[name])
+        check_kinds(declared, columns.tolist())
         ids = _ids_of(table.cells, id_column)
-        typed = type_frame(table.cells[features], kinds, _spelling(spelling, table.point_is_usual))
+        typed = type_frame(
+            cells,
+            declared,
+            _spelling(spelling, table.point_is_usual),
+            missing=list(map(spell, missing)),
+        )
         _refuse_sums(table.cells, typed)
         items = ItemFile(replace(typed, ids=ids), id_column, table.notes)
         if label is not None:
@@ -115,6 +133,8 @@ def _guess_id_column(cells: pd.DataFrame) -> str | None:
         if name.casefold() == "id":
             return name
     for name in dict.fromkeys([*filter(is_named_like_ids, cells.columns), *cells.columns[:1]]):
+        if is_list(next(iter(cells[name].dropna()), None)):
+            continue
         text = as_text(cells[name])
         if not text.is_unique or (text == "").any():
             continue
@@ -123,6 +143,10 @@ def _guess_id_column(cells: pd.DataFrame) -> str | None:
         if any(set(text) == set(map(str, range(n, n + len(text)))) for n in (0, 1)):
             return name
     return None
+
+
+def _holds_phrases(ids: pd.Series) -> bool:
+    return not is_named_like_ids(ids.name) and are_phrases(text := as_text(ids)) and is_text(text)
 
 
 def _spelling(given: Spelling | None, point_is_usual: bool) -> Spelling:

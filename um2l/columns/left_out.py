@@ -1,4 +1,4 @@
-"""Columns that cannot make two items alike: empty ones, and those of names or ids."""
+"""Columns that cannot make two items alike: empty ones, and those of ids."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -27,7 +27,7 @@ class LeftOutColumn(Column):
     def instead_of(cls, column: Column, filled: pd.Series, notes: list[str]) -> Self:
         """For a column whose `filled` training cells are none, or are ids."""
         counts = f"{filled.nunique():,} different values in {len(filled):,} rows"
-        why = "is empty" if filled.empty else f"looks like names or ids ({counts})"
+        why = "is empty" if filled.empty else f"looks like ids ({counts})"
         notes.append(f"Column {column.names[0]!r} {why}, {LEFT_OUT}")
         return cls(column.names, None).holding(column)
 

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from um2l.columns.base import Column, Rows, Untyped, agreed
 from um2l.columns.left_out import LeftOutColumn
+from um2l.columns.wild import Bounds, clipped, learn_bounds
 from um2l.files.cells import Notation, is_named_like_ids, name_cell, without_blanks
 from um2l.files.numbers import Numbers, stack_numbers
 from um2l.kernels.arrays import Array, Features, dense
@@ -17,13 +18,15 @@ from um2l.kernels.arrays import Array, Features, dense
 @dataclass(frozen=True, eq=False)
 class NumberColumn(Column):
     """`cells` is (n, len(names)), dense or sparse. `notations` has the decimal mark and the unit
-    of each column that was read from text. `digits` are shown of a large number.
+    of each column that was read from text. `digits` are shown of a large number. Features are
+    clipped to `bounds`, which only columns with wild cells have.
     """
 
     kind = "number"
 
     notations: dict[str, tuple[str | None, str]] = field(default_factory=dict)
     digits: int = 12
+    bounds: Bounds = field(default_factory=dict)
 
     @classmethod
     def holds(cls, dtype: Any) -> bool:
@@ -34,22 +37,24 @@ class NumberColumn(Column):
         texts = [name for name in names if not cls.holds(source.dtypes[name])]
         parsed, notations = _parse(source, texts)
         declined = set(texts) - set(parsed)
-        columns = []
-        for block in blocks_of([name for name in names if name not in declined]):
-            plain = [name for name in block if name not in parsed]
-            cells = finite(source.frame[plain])
-            if len(plain) < len(block):
-                by_name = dict(zip(plain, cells.T, strict=True)) | parsed
-                cells = finite(source.frame[block], np.array([by_name[name] for name in block]).T)
-            columns.append(cls(block, cells, {n: notations[n] for n in block if n in parsed}))
-        return columns
+        return [
+            cls(
+                block,
+                _block(source, block, parsed),
+                {n: notations[n] for n in block if n in parsed},
+            )
+            for block in blocks_of([name for name in names if name not in declined])
+        ]
 
     def learn(self, rows: Rows, notes: list[str]) -> Column:
         if is_named_like_ids(self.names[0]):
             filled = pd.Series(self.cells[rows, 0]).dropna()
             if filled.is_unique and (filled % 1 == 0).all():
                 return LeftOutColumn.instead_of(self, filled, notes)
-        return replace(self, cells=self.cells.copy())  # the user may go on to change theirs
+        is_dense = isinstance(self.cells, np.ndarray)
+        bounds = learn_bounds(self.cells[rows], self.names, notes) if is_dense else {}
+        # A copy, since the user may go on to change theirs.
+        return replace(self, cells=self.cells.copy(), bounds=bounds)
 
     def joined(self, other: Self) -> Self:
         if sparse.issparse(self.cells) or sparse.issparse(other.cells):
@@ -65,12 +70,19 @@ class NumberColumn(Column):
         return self.names
 
     def encode(self) -> Features:
-        return self.cells
+        return clipped(dense(self.cells), self.names, self.bounds) if self.bounds else self.cells
 
     def describe(self, rows: Array, name: str) -> Array:
         values = dense(self.cells[:, [self.names.index(name)]])[rows, 0]
         text = np.char.mod(np.where(np.abs(values) < 1e4, "%.6g", f"%.{self.digits}g"), values)
         return np.where(np.isnan(values), "", text)
+
+
+def read_numbers(source: Untyped, names: list[str]) -> tuple[Array, dict[str, Any]]:
+    """The cells and the notations of columns that must be numbers."""
+    texts = [name for name in names if not NumberColumn.holds(source.dtypes[name])]
+    parsed, notations = _parse(replace(source, declared=dict.fromkeys(texts, "number")), texts)
+    return _block(source, names, parsed), notations
 
 
 def finite(frame: pd.DataFrame, values: Array | None = None) -> Array:
@@ -88,6 +100,15 @@ def blocks_of(names: list[str]) -> list[list[str]]:
     apart = dict.fromkeys(filter(is_named_like_ids, names))
     together = [name for name in names if name not in apart]
     return [[name] for name in apart] + ([together] if together else [])
+
+
+def _block(source: Untyped, names: list[str], parsed: dict[str, Array]) -> Array:
+    plain = [name for name in names if name not in parsed]
+    cells = finite(source.frame[plain])
+    if len(plain) == len(names):
+        return cells
+    by_name = dict(zip(plain, cells.T, strict=True)) | parsed
+    return finite(source.frame[names], np.array([by_name[name] for name in names]).T)
 
 
 def _parse(source: Untyped, names: list[str]) -> tuple[dict[str, Array], dict[str, Any]]:

@@ -13,6 +13,7 @@ from um2l.columns.base import Column, Rows
 from um2l.columns.kinds import KINDS
 from um2l.columns.left_out import LeftOutColumn
 from um2l.columns.number import NumberColumn
+from um2l.columns.wild import Bounds
 from um2l.kernels.arrays import Array, Features, renumbered
 
 _BYTES_A_FEATURE = 16  # the encoded table, and its scaled copy
@@ -24,7 +25,7 @@ class TypedTable:
     """`names` are the user's columns in their order; each is in one of `columns`.
 
     `ids` is None where items go by position. `is_matrix` says that the names are made up, for an
-    array. `notes` tell what `learn` found.
+    array. `notes` tell what `learn` found. `missing` are the values that the user declared blank.
     """
 
     names: list[str]
@@ -32,6 +33,7 @@ class TypedTable:
     ids: pd.Index | None = None
     is_matrix: bool = False
     notes: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, names: list[str], columns: list[Column], ids: pd.Index | None = None) -> Self:
@@ -40,9 +42,12 @@ class TypedTable:
         return cls(names, sorted(columns, key=lambda column: position[column.names[0]]), ids)
 
     @classmethod
-    def of_matrix(cls, matrix: Features, ids: pd.Index | None = None) -> Self:
+    def of_matrix(
+        cls, matrix: Features, ids: pd.Index | None = None, bounds: Bounds | None = None
+    ) -> Self:
         names = _made_up_names(matrix.shape[1])
-        return cls(names, [NumberColumn(names, matrix, digits=6)], ids, is_matrix=True)
+        block = NumberColumn(names, matrix, digits=6, bounds=bounds or {})
+        return cls(names, [block], ids, is_matrix=True)
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -59,6 +64,10 @@ class TypedTable:
     def take(self, rows: Rows) -> Self:
         ids = None if self.ids is None else self.ids[rows]
         return replace(self, columns=[column.take(rows) for column in self.columns], ids=ids)
+
+    def without_rows(self) -> Self:
+        """No row and no id, and no value or word that only a few rows hold."""
+        return replace(self, columns=[column.without_rows() for column in self.columns], ids=None)
 
     def named_by(self, positions: Array) -> tuple[Self, Array]:
         """Only the rows that `positions` name, and the same positions among those."""
@@ -78,7 +87,7 @@ class TypedTable:
         if all(isinstance(column, LeftOutColumn) for column in columns):
             raise ValueError(f"No column can serve as a feature. {' '.join(notes)}")
         learned = replace(self, columns=columns)
-        return learned if self.is_matrix else replace(learned, notes=notes + learned._blanks(rows))
+        return replace(learned, notes=notes if self.is_matrix else notes + learned._blanks(rows))
 
     def holding(self, other: Self) -> Self:
         """The rows of `other`, a table of the same columns, under what this one has learned."""
@@ -104,10 +113,15 @@ class TypedTable:
         """The position of the user's column behind each feature. Features come in that order."""
         return np.sort(self._unsorted_sources)
 
+    @property
+    def sources_of_one_unit(self) -> list[int]:
+        """The positions of the user's columns whose features are to be scaled together."""
+        return [self.names.index(each.names[0]) for each in self.columns if each.has_one_unit]
+
     def encoded(self) -> Features:
         """The features, (n, d). A lone block of numbers is returned as it is; others are built."""
         if len(self.columns) == 1 and isinstance(self.columns[0], NumberColumn):
-            return self.columns[0].cells
+            return self.columns[0].encode()
         places = np.argsort(np.argsort(self._unsorted_sources, kind="stable"))
         check_memory(
             _BYTES_A_FEATURE * len(self) * len(places),
@@ -124,17 +138,26 @@ class TypedTable:
     def to_tree(self) -> dict[str, Any]:
         """All but the ids, for HDF5."""
         if self.is_matrix:
-            return {"matrix": self.encoded()}
+            block = self.columns[0].to_tree()
+            bounds = block["state"][0]["bounds"]
+            return {"matrix": block["cells"], "bounds": [bounds], "notes": self.notes}
         columns = {str(at): column.to_tree() for at, column in enumerate(self.columns)}
-        return {"names": self.names, "notes": self.notes, "columns": columns}
+        return {
+            "names": self.names,
+            "notes": self.notes,
+            "missing": self.missing,
+            "columns": columns,
+        }
 
     @classmethod
     def from_tree(cls, tree: dict[str, Any], ids: pd.Index | None) -> Self:
         if "matrix" in tree:
-            return cls.of_matrix(tree["matrix"], ids)
+            return replace(cls.of_matrix(tree["matrix"], ids, *tree["bounds"]), notes=tree["notes"])
         kinds = {kind.kind: kind for kind in KINDS}
         columns = [kinds[each["kind"]].from_tree(each) for each in tree["columns"].values()]
-        return replace(cls.of(tree["names"], columns, ids), notes=tree["notes"])
+        return replace(
+            cls.of(tree["names"], columns, ids), notes=tree["notes"], missing=tree["missing"]
+        )
 
     @cached_property
     def _unsorted_sources(self) -> Array:

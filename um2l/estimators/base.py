@@ -14,7 +14,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from um2l.checks import check_choice, check_count, check_memory
-from um2l.columns.reading import as_numbers, type_like
+from um2l.columns.reading import as_numbers, as_pandas, type_like
 from um2l.columns.table import TypedTable
 from um2l.estimators.inputs import as_constraint_array, locate
 from um2l.estimators.persistence import save_model
@@ -43,6 +43,7 @@ class MultiMetric(TransformerMixin, BaseEstimator):
     rank: int | str = "auto"
     loss: str = "smooth_hinge"
     standardize: bool | str = "auto"
+    column_kinds: dict[Any, str] | None = None
     solver: str = "annealed"
     solver_options: dict[str, Any] | None = None
     n_init: int = 1
@@ -289,7 +290,8 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         """Write the model as HDF5, for `load_model`.
 
         The file holds your training items, with their ids and labels, unless `include_items` is
-        False. Column names, category names and each column's median and scale are always in it.
+        False. Column names, each column's median and scale, and the categories and words that five
+        items or more hold are always in it.
         """
         save_model(self, path, include_items)
         if include_items and len(self.table_):
@@ -309,12 +311,13 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         if isinstance(items, TypedTable):
             names = None if items.is_matrix else items.names
             items = pd.DataFrame(np.empty((0, len(items.names))), columns=names)
-        validate_data(self, items, skip_check_array=True)
+        validate_data(self, as_pandas(items), skip_check_array=True)
         self.metadata_: dict[str, Any] = {}
         self.fitted_ = fitted
 
     def _read(self, items: Any) -> TypedTable:
         """New rows, stored as the training rows are."""
+        items = as_pandas(items)
         own, is_frame = self._fit.table, isinstance(items, pd.DataFrame)
         if isinstance(items, TypedTable):
             return own.holding(items)
@@ -322,7 +325,7 @@ class MultiMetric(TransformerMixin, BaseEstimator):
             matrix = as_numbers(items)
             validate_data(self, items if is_frame else matrix, reset=False, skip_check_array=True)
             if own.is_matrix:
-                return TypedTable.of_matrix(matrix, items.index if is_frame else None)
+                return own.holding(TypedTable.of_matrix(matrix, items.index if is_frame else None))
             items = dense(matrix)
         if is_frame:
             validate_data(self, items, reset=False, skip_check_array=True)

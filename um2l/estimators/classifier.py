@@ -91,7 +91,7 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
         check_count("n_targets", self.n_targets, "auto")
         check_count("n_impostors", self.n_impostors)
         classes, labels = _read_labels(y)
-        table = type_table(X)
+        table = type_table(X, self.column_kinds)
         check_consistent_length(range(len(table)), labels)
         last = getattr(self, "fitted_", None) if self.warm_start else None
         n_targets = None if last is None else self.n_targets_

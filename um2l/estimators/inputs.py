@@ -14,20 +14,22 @@ from um2l.model.judgements import Judgements
 _SHOWN = 3
 
 
-def read_training(constraints: Any, width: int, items: Any) -> tuple[Any, TypedTable, Array]:
+def read_training(
+    constraints: Any, width: int, items: Any, column_kinds: Any = None
+) -> tuple[Any, TypedTable, Array]:
     """The items to learn from, as given and typed, and `constraints` as positions among them."""
     named = as_constraint_array(constraints, width)
     if isinstance(getattr(items, "index", None), pd.MultiIndex):
         raise ValueError("Each item needs one id: join the levels of the MultiIndex into one.")
     if named.ndim == 3:
         items, rows = distinct_items(named)
-        return items, type_table(items), rows
+        return items, type_table(items, column_kinds), rows
     if items is None:
         raise ValueError(
             "The constraints hold ids or positions, but there are no items to look them up in: "
             f"pass items=, or give the features themselves with shape (n, {width}, d)."
         )
-    table = type_table(items)
+    table = type_table(items, column_kinds)
     return items, table, locate(named, table, isinstance(constraints, Judgements))
 
 

@@ -15,8 +15,9 @@ def from_format_1(tree: Tree) -> Tree:
     encoded = items.get("encoded", np.empty((0, tree["space"]["n_encoded"])))
     rows, labels = items.get("constraints"), items.get("labels")
     judgements = {"rows": rows, "links": labels, "weights": items.get("weights")}
+    matrix = {"matrix": encoded, "bounds": [{}], "notes": []}
     return tree | {
-        "table": _table(tree["encoder"][0], encoded) if tree["encoder"] else {"matrix": encoded},
+        "table": _table(tree["encoder"][0], encoded) if tree["encoder"] else matrix,
         "ids": items.get("ids"),
         "similarity": "ads",  # every similarity answered by its nearest metric
         "progress": tree.get("progress"),
@@ -47,4 +48,5 @@ def _table(encoder: Tree, encoded: np.ndarray) -> Tree:
         cells = np.hstack([numbers[name] for name in names])
         add("number", cells, names=names, notations={name: notations[name] for name in names})
     names = [old["name"] for old in encoder["columns"]]
-    return {"names": names, "notes": encoder["notes"], "columns": dict(enumerate(columns))}
+    numbered = dict(enumerate(columns))
+    return {"names": names, "notes": encoder["notes"], "missing": [], "columns": numbered}

@@ -21,6 +21,9 @@ _SHARED = """n_metrics : int or "auto", default="auto"
     standardize : bool or "auto", default="auto"
         Whether each feature is put on a scale of its own, so that its unit does not matter.
         "auto" does so unless all rows have one length, as TF-IDF and embeddings do.
+    column_kinds : dict, default=None
+        The kind of any column that is not recognised, as in {"zip": "category"}: "number", "date",
+        "time", "category", "text", "tags", "vector", or "place" for a latitude and a longitude.
     solver : {"annealed", "alternating", "stochastic"}, default="annealed"
     solver_options : dict, default=None
         The chosen solver's own settings.

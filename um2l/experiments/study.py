@@ -35,6 +35,8 @@ class Study:
     triplets: Source | None = None
     ignore: Sequence[str] = ()
     categories: Sequence[str] = ()
+    column_kinds: Mapping[str, str] = field(default_factory=dict)
+    missing: Sequence[str] = ()
     label_separator: str | None = None
     decimal: str | None = None
     dates: str | None = None
@@ -62,6 +64,8 @@ def run_study(study: Study, progress: bool = False) -> Any:
         label_column=study.label,
         ignore=study.ignore,
         categories=study.categories,
+        kinds=study.column_kinds,
+        missing=study.missing,
         spelling=Spelling.named(study.decimal, study.dates),
     )
     notes = list(items.notes)

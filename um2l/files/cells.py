@@ -52,7 +52,8 @@ def as_text(column: pd.Series) -> pd.Series:
         codes, values = pd.factorize(column)
     except TypeError:
         raise ValueError(
-            f"Column {column.name!r} holds lists or other nested values: give one value a cell."
+            f"Column {column.name!r} holds nested values: give one value a cell, or else "
+            "lists of tags or of numbers."
         ) from None
     spelled = pd.array([*map(spell, values), ""], dtype=TEXT)
     return pd.Series(spelled[codes], index=column.index, name=column.name)

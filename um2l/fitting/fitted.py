@@ -67,7 +67,7 @@ class Fitted:
         return self.table
 
     def without_items(self) -> Self:
-        table = replace(self.table.take(slice(0)), ids=None)
+        table = self.table.without_rows()
         return replace(self, table=table, judgements=None, labels=None, voters=None)
 
     @cached_property

@@ -40,7 +40,9 @@ def prepare(
     if standardize == "auto":
         standardize = not is_normalised(encoded, sources)
     compact = not settings.parts.penalty.shrinks_to_zero
-    space = FeatureSpace.fit(encoded, sources, compact, bool(standardize))
+    space = FeatureSpace.fit(
+        encoded, sources, compact, bool(standardize), table.sources_of_one_unit
+    )
     features = space.for_training(encoded, settings.precision, settings.rng)
     settings.check_size(features, automatic_rank)
     return Training(table, encoded, space, features)

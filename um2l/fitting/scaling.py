@@ -1,5 +1,6 @@
 """The internal scale of the features, on which alpha is defined."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -34,10 +35,16 @@ class FeatureSpace:
 
     @classmethod
     def fit(
-        cls, encoded: Features, sources: Array, compact: bool = False, standardize: bool = True
+        cls,
+        encoded: Features,
+        sources: Array,
+        compact: bool = False,
+        standardize: bool = True,
+        of_one_unit: Sequence[int] = (),
     ) -> Self:
         """Scale each feature, or all by one factor, to a variance of about one.
 
+        The features of each source in `of_one_unit` keep their proportions, and count as a few.
         If `compact`, they are then shrunk so that M = I gives the typical distance.
         """
         is_sparse = not isinstance(encoded, np.ndarray)
@@ -49,6 +56,10 @@ class FeatureSpace:
         spreads = np.sqrt(np.minimum(unusual[kept] / _RARE_SHARE, 1))
         # Two categories differ in two indicators, and should count as one feature.
         spreads /= np.sqrt(np.minimum(np.bincount(sources[kept])[sources[kept]], 2))
+        for source in of_one_unit:
+            if (own := sources[kept] == source).any():
+                spreads[own] = deviations[kept][own] / np.linalg.norm(deviations[kept][own])
+                spreads[own] *= np.sqrt(_variance_of_block(own.sum()))
         if not standardize:
             spreads = deviations[kept] / deviations[kept].max()
             spreads /= np.sqrt(np.mean(spreads**2))
@@ -117,6 +128,10 @@ def is_normalised(encoded: Features, sources: Array) -> bool:
     # Rows that are merely far from the origin have nearly one length too.
     means = encoded.mean(axis=0, dtype=float)
     return bool(means @ means < 0.99 * lengths.max())
+
+
+def _variance_of_block(width: int) -> float:
+    return min(width / 2, 2)
 
 
 def _row_blocks(rows: Features) -> list[slice]:

@@ -149,6 +149,10 @@ properties:
         label: {type: string}
         ignore: {type: array, items: {type: string}}
         categories: {type: array, items: {type: string}}
+        column_kinds:
+          type: object
+          additionalProperties: {enum: [number, date, time, category, text, tags, place, vector]}
+        missing: {type: array, items: {type: [string, number]}}
         label_separator: {type: string}
         decimal: {type: string}
         dates: {type: string}

@@ -1,0 +1,53 @@
+"""Text as counts of hashed tokens, which need no vocabulary: an unseen word still matches."""
+
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy import sparse
+from sklearn.feature_extraction.text import HashingVectorizer, strip_accents_unicode
+
+N_HASHES = 2**30
+
+# Thai, Lao, Burmese, Khmer, kana and Han, which put no spaces between words.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+_UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
+# To `\w`, the vowel signs of Indic scripts are not letters.
+_WORD = re.compile(r"[\w\u0900-\u0963\u0966-\u0dff\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]+")
+_DIGIT = re.compile(r"\d")
+
+
+def folded(text: str) -> str:
+    return strip_accents_unicode(text).casefold()
+
+
+def _spaced(text: str) -> list[str]:
+    return _WORD.findall(text.replace("_", " "))
+
+
+def words(text: str) -> list[str]:
+    """Where a script shows no words, every two neighbouring characters stand for one."""
+    text = folded(text)
+    parts = [text] if text.isascii() else _UNSPACED_RUN.split(text)
+    pairs = [run[at : at + 2] for run in parts[1::2] for at in range(max(1, len(run) - 1))]
+    return _spaced(" ".join(parts[::2])) + pairs
+
+
+def pieces(text: str) -> list[str]:
+    padded = [f" {word} " for word in _spaced(folded(text))]
+    return [word[at : at + n] for word in padded for n in (3, 4) for at in range(len(word) - n + 1)]
+
+
+def digits(text: str) -> list[str]:
+    tokens = _UNSPACED_RUN.sub(" ", folded(text)).split()
+    return ["".join(_spaced(token)) for token in filter(_DIGIT.search, tokens)]
+
+
+def hashed(texts: Sequence[str], cut: Callable[[str], list[str]]) -> sparse.csr_array:
+    """How often each text holds each token, (n, N_HASHES)."""
+    if not len(texts):
+        return sparse.csr_array((0, N_HASHES), dtype=np.float32)
+    vectorizer = HashingVectorizer(
+        analyzer=cut, n_features=N_HASHES, alternate_sign=False, norm=None, dtype=np.float32
+    )
+    return sparse.csr_array(vectorizer.transform(texts))
