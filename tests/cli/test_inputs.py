@@ -222,11 +222,31 @@ def test_a_stray_word_among_numbers_is_named(fit, items):
     assert "items.csv: Column 'size' holds 'huge' at row 10" in fit(items).error
 
 
-def test_columns_of_names_and_ids_are_named_and_left_out(fit, items):
+def test_columns_of_ids_are_named_and_left_out(fit, items):
     out = fit(items.assign(title=[f"item {n}" for n in range(60)], order_id=range(500, 560))).out
-    assert "'title' looks like names or ids" in out
-    assert "'order_id' looks like names or ids" in out
+    assert "'title' looks like ids" in out
+    assert "'order_id' looks like ids" in out
     assert len(load_model("model.h5").encoded_feature_names_) == 4
+
+
+def test_declared_kinds_and_blanks_hold_for_new_rows(um2l, fit, items):
+    items = items.assign(zip=np.arange(60) % 3, size=items["size"].mask(np.arange(60) < 9, -999))
+    out = fit(items, options="--kind ZIP=category --missing -999 --missing unknown").out
+    assert "'zip' holds 3 categories" in out and "9 in 'size'" in out
+    answers = []
+    for blank in (-999, "Unknown", None):
+        items.head(2).assign(size=blank).to_csv("new.csv")
+        answers.append(um2l("explain model.h5 i0 i1 --items new.csv").table)
+    assert answers[0].equals(answers[1]) and answers[0].equals(answers[2])
+    assert "title=text" in fit(items, options="--kind zip").error
+    assert "must be one of" in fit(items, options="--kind zip=code").error
+
+
+def test_titles_that_serve_as_ids_are_features_too(um2l, items):
+    titles = [f"The {kind} book, part {n} of many" for n, kind in enumerate(items["kind"])]
+    pd.DataFrame({"title": titles, "kind": items["kind"]}).to_csv("items.csv", index=False)
+    assert "holds text" in um2l("fit items.csv --label kind --folds 0 -o model.h5").out
+    assert um2l("predict model.h5 items.csv").table["kind"].tolist() == items["kind"].tolist()
 
 
 def test_names_stay_text(um2l, fit, items):

@@ -43,6 +43,8 @@ def test_the_id_column_is_recognised_and_a_measurement_is_not(file, content, id_
         ("id,x,y p,1,2 q,2,2 r,2,3 s,2,4 t,9,4 Average,3.2,3", "Row 7 looks like a row of totals"),
         ("x,y 1,2 2,4 3,1 4,1 5,1 15,9", "Row 7 looks like a row of totals"),
         ("id p q", "No column is left"),
+        (" ".join(f"{n},{(n + 1) % 3}" for n in range(20)), "no header"),
+        (" ".join(f"p{n},{'ab'[n % 2]}" for n in range(20)), "no header"),
     ],
 )
 def test_bad_items_are_refused_with_the_file_and_the_row(file, content, cause):

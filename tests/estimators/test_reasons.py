@@ -86,7 +86,7 @@ def test_blanks_seldom_blend_two_reasons(colleagues):
 def test_a_column_that_is_left_out_is_named(colleagues):
     people, pairs, school, _ = colleagues
     named = people.assign(name=[f"n{i}" for i in range(300)])
-    with pytest.warns(UserWarning, match="'name' looks like names or ids"):
+    with pytest.warns(UserWarning, match="'name' looks like ids"):
         UM2LPairs(named, n_metrics=1, alpha=0.01).fit(pairs, school)
 
 

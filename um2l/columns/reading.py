@@ -148,4 +148,6 @@ def _may_nest(dtype: Any) -> bool:
 
 
 def _nests(cells: pd.Series) -> bool:
+    if isinstance(cells.dtype, pd.ArrowDtype):
+        return cells.dtype.type is list
     return any(map(is_list, cells))

@@ -14,6 +14,7 @@ _ROWS_FOR_MEDIAN = 2048
 _CELLS_PER_BLOCK = 2**21
 # A column that is at one value in more than 3 rows of 4 is not blown up to unit variance.
 _RARE_SHARE = 0.25
+_VARIANCE_OF_A_BLOCK = 2  # as much as all the indicators of a category have
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class FeatureSpace:
     ) -> Self:
         """Scale each feature, or all by one factor, to a variance of about one.
 
-        The features of each source in `of_one_unit` keep their proportions, and count as a few.
+        The features of each source in `of_one_unit` keep their proportions, and count as one column.
         If `compact`, they are then shrunk so that M = I gives the typical distance.
         """
         is_sparse = not isinstance(encoded, np.ndarray)
@@ -59,7 +60,7 @@ class FeatureSpace:
         for source in of_one_unit:
             if (own := sources[kept] == source).any():
                 spreads[own] = deviations[kept][own] / np.linalg.norm(deviations[kept][own])
-                spreads[own] *= np.sqrt(_variance_of_block(own.sum()))
+                spreads[own] *= np.sqrt(min(own.sum() / 2, _VARIANCE_OF_A_BLOCK))
         if not standardize:
             spreads = deviations[kept] / deviations[kept].max()
             spreads /= np.sqrt(np.mean(spreads**2))
@@ -128,10 +129,6 @@ def is_normalised(encoded: Features, sources: Array) -> bool:
     # Rows that are merely far from the origin have nearly one length too.
     means = encoded.mean(axis=0, dtype=float)
     return bool(means @ means < 0.99 * lengths.max())
-
-
-def _variance_of_block(width: int) -> float:
-    return min(width / 2, 2)
 
 
 def _row_blocks(rows: Features) -> list[slice]:
