@@ -121,7 +121,7 @@ def test_texts_share_tokens_in_any_script(cells, cut, count):
 def test_tokens_are_sparse_counts_and_a_tag_is_one():
     tokens = column(["a b a", None], "text").tokens("words")
     assert (tokens.shape, tokens.dtype, sorted(tokens.data)) == ((2, 2**30), np.float32, [1, 2])
-    assert n_shared(["Ice  Hockey; ice tea", "ice hockey;ice"], "words", "tags") == 1
+    assert n_shared(["Ice  Hockey; ice tea", "ice;ice hockey."], "words", "tags") == 1
 
 
 def test_topics_are_learned_once_on_demand_and_from_the_training_rows(monkeypatch, tmp_path):

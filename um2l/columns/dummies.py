@@ -16,7 +16,7 @@ from um2l.columns.number import NumberColumn, read_numbers
 from um2l.files.cells import spell
 from um2l.kernels.arrays import Array
 
-_PREFIX_PART = re.compile(".+?[_=:.]")
+_PREFIX_PART = re.compile(".+?[_=:. ]")
 _BITS = {"0": 0, "1": 1, "0.0": 0, "1.0": 1, "false": 0, "true": 1}
 _ROWS_AT_A_GLANCE = 32
 _COLUMNS_A_BATCH = 64
@@ -93,7 +93,9 @@ class DummiesColumn(Column):
 
 def _as_bits(frame: pd.DataFrame) -> pd.DataFrame:
     """0 and 1 however they are written, and NaN for anything else."""
-    codes, values = pd.factorize(frame.to_numpy().ravel())
+    cells = frame.to_numpy().ravel()
+    # Any object can be spelled, and no bit takes six letters.
+    codes, values = pd.factorize(cells.astype("U6") if cells.dtype == object else cells)
     bits = np.array([*(_BITS.get(spell(value).lower(), np.nan) for value in values), np.nan])
     return pd.DataFrame(bits[codes].reshape(frame.shape), columns=frame.columns)
 

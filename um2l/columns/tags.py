@@ -11,7 +11,7 @@ from um2l.columns.base import FEWEST_HOLDERS, Column, Rows, Untyped, is_list
 from um2l.columns.left_out import LeftOutColumn
 from um2l.columns.strings import StringColumn
 from um2l.columns.tokens import folded
-from um2l.files.cells import TEXT, is_blank, name_cell, spell
+from um2l.files.cells import TEXT, fold, is_blank, name_cell, spell
 from um2l.kernels.arrays import Array
 
 MAX_TAGS = 10_000
@@ -25,7 +25,7 @@ _MOST_INDICATORS = 200
 
 
 def _tags(cell: str) -> list[str]:
-    return list(dict.fromkeys(folded(cell).split("\n"))) if cell else []
+    return list(dict.fromkeys(map(fold, folded(cell).splitlines())))
 
 
 @dataclass(frozen=True, eq=False)
