@@ -45,7 +45,7 @@ class FeatureSpace:
     ) -> Self:
         """Scale each feature, or all by one factor, to a variance of about one.
 
-        The features of each source in `of_one_unit` keep their proportions, and count as one column.
+        The features of each source in `of_one_unit` keep their proportions, and count as one.
         If `compact`, they are then shrunk so that M = I gives the typical distance.
         """
         is_sparse = not isinstance(encoded, np.ndarray)
