@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from um2l import load_model
+from um2l import UM2LTriplets, load_model
 from um2l.cli.messages import tell
 from um2l.columns.items import ItemFile, read_new_items
 from um2l.columns.table import TypedTable
@@ -116,7 +116,7 @@ def _about_pairs(model: Any, table: TypedTable, pairs: Judgements, values: bool)
     answers = pd.DataFrame(table.item_names.to_numpy()[pairs.rows], columns=["first", "second"])
     why = model.explain(pairs, items=table, values=values)
     if hasattr(model, "threshold_"):
-        answers["linked"] = np.where(why["distance"] <= model.threshold_, "yes", "no")
+        answers["linked"] = np.where(model.decision_function(pairs, items=table) >= 0, "yes", "no")
         answers["probability"] = model.predict_proba(pairs, items=table)[:, 1]
     return answers.join(why.assign(reason=why["reason"] + 1))
 
@@ -124,8 +124,13 @@ def _about_pairs(model: Any, table: TypedTable, pairs: Judgements, values: bool)
 def _about_triplets(model: Any, table: TypedTable, triplets: Judgements) -> pd.DataFrame:
     ids = table.item_names.to_numpy()[triplets.rows]
     to_second, to_third = model.pair_distance(triplets.as_pairs(), table).reshape(2, -1)
+    margins = (
+        model.decision_function(triplets, table)
+        if isinstance(model, UM2LTriplets)
+        else to_third - to_second
+    )
     return pd.DataFrame(ids, columns=["anchor", "second", "third"]).assign(
-        closer=np.select([to_second < to_third, to_third < to_second], [ids[:, 1], ids[:, 2]], ""),
+        closer=np.select([margins > 0, margins < 0], [ids[:, 1], ids[:, 2]], ""),
         second_distance=to_second,
         third_distance=to_third,
     )

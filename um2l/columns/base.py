@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from um2l.files.cells import Spelling, as_text, name_cell
 from um2l.kernels.arrays import Array, Features
@@ -70,6 +71,18 @@ class Column(ABC):
 
     def joined(self, other: Self) -> Self:
         return replace(self, cells=np.concatenate([self.cells, other.cells]))
+
+    def equals(self, other: Self) -> Array:
+        """Which rows hold the same in both."""
+        if sparse.issparse(self.cells) or sparse.issparse(other.cells):
+            return (
+                np.diff((sparse.csr_array(self.cells) != sparse.csr_array(other.cells)).indptr) == 0
+            )
+        ours, theirs = np.asarray(self.cells), np.asarray(other.cells)
+        is_filled = ~pd.isna(ours) & ~pd.isna(theirs)
+        is_same = pd.isna(ours) == pd.isna(theirs)
+        is_same[is_filled] = ours[is_filled] == theirs[is_filled]
+        return np.asarray(is_same.all(axis=tuple(range(1, is_same.ndim))))
 
     def blanks(self) -> Array:
         """Which cells are blank, (n, len(names))."""

@@ -80,6 +80,19 @@ class TypedTable:
         ids = None if self.ids is None or other.ids is None else self.ids.append(other.ids)
         return replace(self, columns=[ours.joined(theirs) for ours, theirs in both], ids=ids)
 
+    def positions_of(self, other: Self) -> Array:
+        """Where each row of `other` stands here, with the same id and the same cells; else -1."""
+        ours, theirs = self.item_names, other.item_names
+        if ours.dtype != theirs.dtype:  # the command line has every id as text
+            ours, theirs = ours.astype(str), theirs.astype(str)
+        positions = ours.get_indexer(theirs) if ours.is_unique else np.full(len(other), -1)
+        rows = np.flatnonzero(positions >= 0)
+        for own, given in zip(
+            self.take(positions[rows]).columns, other.take(rows).columns, strict=True
+        ):
+            positions[rows[~own.equals(given)]] = -1
+        return positions
+
     def learn(self, rows: Rows = slice(None)) -> Self:
         """The whole table, with the categories and the left-out columns that `rows` alone give."""
         notes: list[str] = []

@@ -41,7 +41,7 @@ class MultiMetric(TransformerMixin, BaseEstimator):
     penalty: str = "auto"
     alpha: float | str = "auto"
     rank: int | str = "auto"
-    loss: str = "smooth_hinge"
+    loss: str = "auto"
     standardize: bool | str = "auto"
     column_kinds: dict[Any, str] | None = None
     solver: str = "annealed"
@@ -66,12 +66,12 @@ class MultiMetric(TransformerMixin, BaseEstimator):
 
     @property
     def n_metrics_(self) -> int:
-        return self._fit.geometry.metrics.n_metrics
+        return len(self._fit.reason_shares)
 
     @property
     def components_(self) -> Array:
         """The factors L_k, (K, r, d); built on demand, with r = d, for diagonal metrics."""
-        metrics = self._fit.geometry.in_user_units()
+        metrics = self._fit.metric.in_user_units()
         if isinstance(metrics, Diagonal):
             return np.sqrt(self.metrics_)
         return metrics.parameters
@@ -79,7 +79,7 @@ class MultiMetric(TransformerMixin, BaseEstimator):
     @property
     def metrics_(self) -> Array:
         """The M_k, (K, d, d), built on demand: (x - y)' M_k (x - y) is a squared distance."""
-        metrics = self._fit.geometry.in_user_units()
+        metrics = self._fit.metric.in_user_units()
         check_memory(
             8 * metrics.n_metrics * metrics.n_features**2,
             f"Building {metrics.n_metrics} matrices of {metrics.n_features:,} rows and columns",
@@ -90,18 +90,18 @@ class MultiMetric(TransformerMixin, BaseEstimator):
     @property
     def diagonals_(self) -> Array:
         """The diagonal of each M_k, (K, d), which is all there is to a diagonal metric."""
-        return self._fit.geometry.in_user_units().diagonals
+        return self._fit.metric.in_user_units().diagonals
 
     @property
     def feature_weights_(self) -> Array:
         """Each feature's variance under each metric, (K, d): comparable whatever the units."""
-        geometry = self._fit.geometry
+        geometry = self._fit.metric
         return geometry.space.widen(geometry.metrics.diagonals * geometry.space.variances)
 
     @property
     def column_weights_(self) -> pd.DataFrame:
         """Like `feature_weights_`, but for the user's columns, by name."""
-        weights = self._fit.geometry.column_variances
+        weights = self._fit.geometry.column_weights(len(self.table_.names))
         return pd.DataFrame(weights, columns=np.array(self.table_.names, object)).rename_axis(
             index="reason"
         )
@@ -114,7 +114,7 @@ class MultiMetric(TransformerMixin, BaseEstimator):
     @property
     def feature_scales_(self) -> Array:
         """What each feature is multiplied by before alpha applies; 0 for a constant one."""
-        space = self._fit.geometry.space
+        space = self._fit.metric.space
         return space.widen(space.factors)
 
     @property
@@ -196,9 +196,9 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         """
         check_count("n_features", n_features)
         table, positions = self._resolve(pairs, 2, items)
-        distances, reasons = self._closest(table, positions)
         count = min(n_features, len(table.names))
         with use_threads(self.n_jobs):
+            distances, reasons = self._fit.geometry.deciding(table, positions)
             chosen = self._fit.geometry.telling_columns(table, positions, reasons, count)
         alike, apart = (_as_phrases(columns, table, positions, values) for columns in chosen)
         return pd.DataFrame(
@@ -216,11 +216,11 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         reasons = self._reasons(reason)
         table = self._fit.kept_items() if X is None else self._read(X)
         with use_threads(self.n_jobs):
-            return self._fit.geometry.embed(table, reasons)
+            return self._fit.metric.embed(table, reasons)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """Names for the columns of `transform`, such as `reason0_2`."""
-        metrics = self._fit.geometry.metrics
+        metrics = self._fit.metric.metrics
         known = getattr(self, "feature_names_in_", input_features)
         if input_features is not None and len(input_features) != self.n_features_in_:
             raise ValueError(f"input_features should have length equal to {self.n_features_in_}.")

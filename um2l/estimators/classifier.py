@@ -16,7 +16,7 @@ from um2l.estimators.parameters import documented
 from um2l.fitting.classes.learning import NEIGHBORS, TARGETS, Mining, fit_labels
 from um2l.fitting.classes.mining import MOST_ANCHORS
 from um2l.fitting.classes.tuning import Vote
-from um2l.fitting.finishing import warn_if_cut_short
+from um2l.fitting.finishing import warn_of
 from um2l.fitting.settings import fitting
 from um2l.kernels.arrays import Array, Features, dense, spans
 from um2l.kernels.threads import use_threads
@@ -76,6 +76,7 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
     n_neighbors: int | str = "auto"
     n_targets: int | str = "auto"
     n_impostors: int = 10
+    loss: str = "smooth_hinge"
     tol: float = 1e-3
 
     @property
@@ -107,7 +108,7 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
         self.classes_, self.bandwidth_ = classes, None if vote.pooled else learned.bandwidth
         self.n_neighbors_ = min(wanted, len(fitted.voters.rows))
         self.n_targets_: int = learned.chosen.n_targets
-        warn_if_cut_short(learned.solution, settings)
+        warn_of(learned.solution, settings)
         return self
 
     def predict_proba(self, X: Any) -> Array:
@@ -115,7 +116,7 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
         encoded, fitted = self._read(X).encoded(), self._fit
         votes = np.empty((encoded.shape[0], len(self.classes_)))
         with use_threads(self.n_jobs):
-            for rows, columns in fitted.geometry.by_telling_blanks(encoded):
+            for rows, columns in fitted.metric.by_telling_blanks(encoded):
                 references = self._voters_without(columns)
                 for batch in spans(len(rows), _QUERIES_PER_BATCH):
                     votes[rows[batch]] = self._vote(encoded[rows[batch]], references)
@@ -129,7 +130,7 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
     def _vote(self, encoded: Features, references: list[View]) -> Array:
         fitted, voters, n_classes = self._fit, self._fit.voters, len(self.classes_)
         assert fitted.labels is not None and voters is not None
-        queries, labels = fitted.geometry.views(encoded), fitted.labels[voters.rows]
+        queries, labels = fitted.metric.views(encoded), fitted.labels[voters.rows]
         found = nearest(queries, references, self.n_neighbors_, repeats=not self.bandwidth_)
         if self.bandwidth_ is None:
             return pooled_vote(found, labels, n_classes)
@@ -141,7 +142,7 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
             return self._fit.voter_views
         encoded = dense(self._fit.voter_table.encoded())
         encoded[:, columns] = np.nan
-        return self._fit.geometry.views(encoded)
+        return self._fit.metric.views(encoded)
 
 
 def _read_labels(y: Any) -> tuple[Array, Array]:

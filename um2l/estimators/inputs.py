@@ -33,6 +33,19 @@ def read_training(
     return items, table, locate(named, table, isinstance(constraints, Judgements))
 
 
+def bare_ids(constraints: Any, width: int, items: Any) -> tuple[pd.Index, Array] | None:
+    """For items that have no features: their ids, and `constraints` as positions among them."""
+    named = as_constraint_array(constraints, width)
+    if named.ndim == 3 or not (
+        items is None or (isinstance(items, pd.DataFrame) and items.columns.empty)
+    ):
+        return None
+    if pd.isna(named).any():
+        raise ValueError(f"Row {pd.isna(named).any(axis=1).argmax()} lacks an item's id.")
+    ids = pd.Index(pd.unique(named.ravel()).tolist()) if items is None else items.index
+    return ids, locate(named, TypedTable.of_matrix(np.empty((len(ids), 0)), ids))
+
+
 def label_pairs(
     given: Any, rows: Array, y: Any, sample_weight: Any
 ) -> tuple[Array, Judgements, Array]:

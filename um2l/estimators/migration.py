@@ -19,7 +19,8 @@ def from_format_1(tree: Tree) -> Tree:
     return tree | {
         "table": _table(tree["encoder"][0], encoded) if tree["encoder"] else matrix,
         "ids": items.get("ids"),
-        "similarity": "ads",  # every similarity answered by its nearest metric
+        "likelihood": None,
+        "metrics": tree | {"similarity": "ads"},  # every similarity answered by its nearest metric
         "progress": tree.get("progress"),
         "judgements": None if rows is None else judgements,
         "labels": labels if rows is None else None,

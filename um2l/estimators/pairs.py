@@ -4,20 +4,23 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import expit, logit
 from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
 from um2l.checks import check_amount
+from um2l.columns.table import TypedTable
 from um2l.estimators.base import MultiMetric
 from um2l.estimators.inputs import label_pairs, read_training
 from um2l.estimators.parameters import documented, is_stochastic
-from um2l.fitting.calibration import Calibration, calibrate_fit, threshold_for_precision
+from um2l.fitting.calibration import Calibration, rescaling, threshold_for_precision
 from um2l.fitting.comparisons import fit_judgements
-from um2l.fitting.finishing import warn_if_cut_short
+from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.non_links import with_non_links
 from um2l.fitting.settings import fitting, generator
 from um2l.fitting.streaming import calibrate_batch, for_next_batch, learn_batch, open_stream
 from um2l.kernels.arrays import Array
+from um2l.kernels.threads import use_threads
 
 
 @documented
@@ -31,7 +34,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         Pairs hold labels of a DataFrame's index, and otherwise positions. Without items, pairs
         hold the features themselves, with shape (n, 2, d).
     threshold : float or "auto", default="auto"
-        The distance up to which a pair is a link; "auto" learns it.
+        For the margin objective: the distance up to which a pair is a link; "auto" learns it.
     {parameters}
 
     Attributes
@@ -39,8 +42,10 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
     classes_ : ndarray
         The labels of a non-link and of a link.
     threshold_ : float
+        The probability from which a pair is called a link; under a hinge, the distance up to which.
     calibration_ : list
-        The middle, steepness, floor and ceiling of the curve behind `predict_proba`.
+        The slope and the shift of the log odds behind `predict_proba`; under a hinge, the middle,
+        steepness, floor and ceiling of its curve.
     links_ : ndarray
         Which of `constraints_` are links; sampled non-links are among them.
     {attributes}
@@ -76,23 +81,30 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
     def fit(self, pairs: Any, y: Any = None, sample_weight: Any = None, items: Any = None) -> Self:
         """Learn from `pairs` and their labels `y`: 1/0, +1/-1 or True/False.
 
-        If `y` is None or all links, three non-links are sampled for each link.
+        If `y` is None or all links, every other pair of the items counts as a non-link.
         """
-        items, table, rows = read_training(pairs, 2, self.items if items is None else items)
-        classes, judgements, listed = label_pairs(pairs, rows, y, sample_weight)
+        items, table, rows = read_training(pairs, 2, self.items if items is None else items, self.column_kinds)
+        classes, judgements, _ = label_pairs(pairs, rows, y, sample_weight)
         if not np.any(judgements.links):
             raise ValueError("There is only one class: none of the pairs is a link.")
-        links_only = bool(np.all(judgements.links))
         last = getattr(self, "fitted_", None) if self.warm_start else None
         with fitting(self.get_params(deep=False), table.is_sparse) as settings:
-            if links_only:
-                judgements = with_non_links(judgements, listed, len(table), settings.rng)
-            fitted, outcome = fit_judgements(table, judgements, settings, last, links_only)
-            calibration = calibrate_fit(fitted, outcome, judgements, links_only)
-        self._keep(items, fitted)
-        self._keep_calibration(calibration)
+            self._keep(items, fitted := fit_judgements(table, judgements, settings, last))
+            if isinstance(fitted.geometry, LinkGeometry):
+                # Of a list that is a sample, even a sure link is only so likely to be on it.
+                ceiling = fitted.geometry.ceiling if np.all(judgements.links) else 1
+                self.calibration_, self.threshold_ = [1.0, 0.0], ceiling / 2
+            else:
+                assert fitted.judgements is not None
+                rows, links = fitted.judgements.rows, np.asarray(fitted.judgements.links)
+                weights = np.append(
+                    judgements.weights,
+                    np.full(len(rows) - len(judgements), judgements.weights.mean()),
+                )
+                self._keep_calibration(
+                    Calibration.fit(self._closest(fitted.table, rows)[0], links, weights)
+                )
         self.classes_ = classes
-        warn_if_cut_short(outcome.solution, settings)
         return self
 
     def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> Any:
@@ -110,7 +122,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         """
         last = getattr(self, "fitted_", None)
         if last is None:
-            items, table, rows = read_training(pairs, 2, self.items if items is None else items)
+            items, table, rows = read_training(pairs, 2, self.items if items is None else items, self.column_kinds)
         else:
             table, rows = self._resolve(pairs, 2, items)
         classes, judgements, listed = label_pairs(pairs, rows, y, sample_weight)
@@ -127,7 +139,11 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
                 table = self.table_
             fitted = learn_batch(self.fitted_, table, judgements, settings)
             self.fitted_, calibration = calibrate_batch(
-                fitted, table, judgements, links_only, is_first=last is None
+                fitted,
+                table,
+                judgements,
+                links_only,
+                is_first=last is None or last.metric is not last.geometry,
             )
         if calibration is not None:
             self._keep_calibration(calibration)
@@ -152,10 +168,20 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
             check_amount("precision", precision)
         table, rows = self._resolve(pairs, 2, items)
         judgements = label_pairs(pairs, rows, y, sample_weight)[1]
-        distances, _ = self._closest(table, judgements.rows)
         links, weights = np.asarray(judgements.links), judgements.weights
         if links.all() or not links.any():
             raise ValueError("Calibration needs both links and non-links.")
+        if self._is_likelihood:
+            log_odds = self._raw_log_odds(table, judgements.rows)
+            slope, shift = calibration = rescaling(log_odds, links, weights)
+            least = (
+                -threshold_for_precision(-(slope * log_odds + shift), links, weights, precision)
+                if precision
+                else 0
+            )
+            self.calibration_, self.threshold_ = calibration, float(expit(least - 1e-9))
+            return self
+        distances, _ = self._closest(table, judgements.rows)
         wanted = precision and threshold_for_precision(distances, links, weights, precision)
         self._keep_calibration(Calibration.fit(distances, links, weights))
         if wanted is not None:
@@ -163,9 +189,10 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         return self
 
     def decision_function(self, pairs: Any, items: Any = None) -> Array:
-        """The threshold less each pair's distance: from zero up, a link."""
-        distances = self.pair_distance(pairs, items)
-        return self.threshold_ - distances
+        """From zero up, a link. It is the log odds less those of `threshold_` or, under a hinge,
+        the threshold less the distance.
+        """
+        return self._decisions(*self._resolve(pairs, 2, items))
 
     def predict(self, pairs: Any, items: Any = None) -> Array:
         """Link or non-link, in the labels that `fit` was given."""
@@ -173,9 +200,16 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         return self.classes_[linked.astype(int)]
 
     def predict_proba(self, pairs: Any, items: Any = None) -> Array:
-        """The chances of (non-link, link), where links are as common as in the training pairs."""
-        distances = self.pair_distance(pairs, items)
-        linked = Calibration(*self.calibration_).probability(distances)
+        """The chances of (non-link, link).
+
+        After a fit to links alone they hold among all pairs of a table, and are those of being a
+        listed link. Otherwise they hold where links are as common as in the training pairs.
+        """
+        table, rows = self._resolve(pairs, 2, items)
+        if self._is_likelihood:
+            linked = expit(self._log_odds(table, rows))
+        else:
+            linked = Calibration(*self.calibration_).probability(self._closest(table, rows)[0])
         return np.column_stack([1 - linked, linked])
 
     def score(
@@ -188,8 +222,27 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
             if table is self.table_ and self.constraints_ is not None:
                 listed = np.vstack([listed, self.constraints_[self.links_]])
             judgements = with_non_links(judgements, listed, len(table), generator(0), per_link=1)
-        linked = self._closest(table, judgements.rows)[0] <= self.threshold_
+        linked = self._decisions(table, judgements.rows) >= 0
         return float(np.average(linked == judgements.links, weights=judgements.weights))
+
+    @property
+    def _is_likelihood(self) -> bool:
+        return isinstance(self._fit.geometry, LinkGeometry)
+
+    def _decisions(self, table: TypedTable, pairs: Array) -> Array:
+        if self._is_likelihood:
+            return np.asarray(self._log_odds(table, pairs) - logit(self.threshold_))
+        return self.threshold_ - self._closest(table, pairs)[0]
+
+    def _log_odds(self, table: TypedTable, pairs: Array) -> Array:
+        slope, shift = self.calibration_
+        return slope * self._raw_log_odds(table, pairs) + shift
+
+    def _raw_log_odds(self, table: TypedTable, pairs: Array) -> Array:
+        fitted = self._fit
+        assert isinstance(fitted.geometry, LinkGeometry)
+        with use_threads(self.n_jobs):
+            return fitted.geometry.log_odds(table, pairs, fitted.own_terms(table))
 
     def _keep_calibration(self, calibration: Calibration) -> None:
         self.calibration_ = list(calibration)

@@ -17,7 +17,10 @@ _SHARED = """n_metrics : int or "auto", default="auto"
         The weight of the penalty, on the internally scaled features.
     rank : int, "auto", "full" or "diagonal", default="auto"
         The most directions that a metric may use; "diagonal" only weights the features.
-    loss : {"smooth_hinge", "hinge"}, default="smooth_hinge"
+    loss : {"auto", "logistic", "smooth_hinge", "hinge"}
+        "logistic" is the link likelihood, for pairs and triplets; the hinges give the paper's
+        margin objective, and "smooth_hinge" is the classifier's default. "auto" is "logistic"
+        unless another setting needs a margin.
     standardize : bool or "auto", default="auto"
         Whether each feature is put on a scale of its own, so that its unit does not matter.
         "auto" does so unless all rows have one length, as TF-IDF and embeddings do.

@@ -16,6 +16,7 @@ from um2l.columns.table import TypedTable
 from um2l.estimators.migration import from_format_1
 from um2l.files.hdf5 import read_member, read_tree, write_tree
 from um2l.fitting.fitted import Fitted, Progress
+from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.geometry.metric import MetricGeometry
 from um2l.fitting.scaling import FeatureSpace
 from um2l.model.judgements import Judgements
@@ -62,7 +63,9 @@ def load_model(path: str | os.PathLike[str]) -> Any:
             f"{path} was written by a newer um2l, in format {tree['format_version']}; this one "
             f"reads up to format {FORMAT_VERSION}. Upgrade um2l."
         )
-    if (similarity := str(tree.get("similarity", "ads"))) not in SIMILARITIES:
+    if (
+        similarity := str((tree.get("metrics") or {}).get("similarity", "ads"))
+    ) not in SIMILARITIES:
         raise ValueError(f"{path} needs the similarity {similarity!r}: add it to SIMILARITIES.")
     with _unless_damaged(path):
         return model_from_tree(tree)
@@ -95,6 +98,7 @@ def _unless_damaged(path: str | os.PathLike[str]) -> Iterator[None]:
 def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
     fitted: Fitted = model._fit if include_items else model._fit.without_items()
     geometry, judgements = fitted.geometry, fitted.judgements
+    is_link = isinstance(geometry, LinkGeometry)
     parameters = model.get_params(deep=False)
     parameters.pop("items", None)
     if not isinstance(parameters["random_state"], int | np.integer):
@@ -109,11 +113,8 @@ def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
         "metadata": [model.metadata_],
         "table": fitted.table.to_tree(),
         "ids": _labels_to_tree(fitted.table.ids),
-        "similarity": geometry.similarity.name,
-        "space": vars(geometry.space),
-        "diagonal": isinstance(geometry.metrics, Diagonal),
-        "factors": geometry.metrics.parameters,
-        "column_variances": geometry.column_variances,
+        "likelihood": geometry.to_tree() if isinstance(geometry, LinkGeometry) else None,
+        "metrics": _metrics_to_tree(fitted.mahalanobis if is_link else fitted.metric),
         "fit": {name: getattr(fitted, name) for name in _FIGURES},
         "attributes": {name: getattr(model, name) for name in _ATTRIBUTES if hasattr(model, name)},
         "classes": _labels_to_tree(getattr(model, "classes_", None)),
@@ -129,19 +130,18 @@ def model_from_tree(tree: dict[str, Any]) -> Any:
         tree = from_format_1(tree)
     module = import_module(f"um2l.estimators.{_MODULES[tree['estimator']]}")
     model = getattr(module, tree["estimator"])(**tree["parameters"][0])
-    metrics = (Diagonal if tree["diagonal"] else Factored)(tree["factors"])
-    space = FeatureSpace(**tree["space"])
-    if metrics.n_features != len(space.kept):
-        raise ValueError("its metrics do not match its features")
+    metric = tree["metrics"] and _metrics_from_tree(tree["metrics"])
+    link = tree["likelihood"] and LinkGeometry.from_tree(tree["likelihood"])
     ids = None if tree["ids"] is None else pd.Index(_labels_from_tree(tree["ids"]))
     model.fitted_ = Fitted(
-        MetricGeometry(space, metrics, SIMILARITIES[tree["similarity"]], tree["column_variances"]),
+        link or metric,
         TypedTable.from_tree(tree["table"], ids),
         **tree["fit"],
         judgements=Judgements(**tree["judgements"]) if tree["judgements"] else None,
         progress=Progress.from_tree(tree["progress"]) if tree["progress"] else None,
         labels=tree["labels"],
         voters=Voters(**tree["voters"]) if tree["voters"] else None,
+        mahalanobis=metric if link else None,
     )
     model.metadata_ = tree["metadata"][0]
     for name in set(_ATTRIBUTES) & set(tree["attributes"]):
@@ -149,6 +149,28 @@ def model_from_tree(tree: dict[str, Any]) -> Any:
     if tree["classes"] is not None:
         model.classes_ = np.asarray(_labels_from_tree(tree["classes"]))
     return model
+
+
+def _metrics_to_tree(geometry: MetricGeometry | None) -> dict[str, Any] | None:
+    if geometry is None:
+        return None
+    return {
+        "similarity": geometry.similarity.name,
+        "space": vars(geometry.space),
+        "diagonal": isinstance(geometry.metrics, Diagonal),
+        "factors": geometry.metrics.parameters,
+        "column_variances": geometry.column_variances,
+    }
+
+
+def _metrics_from_tree(tree: dict[str, Any]) -> MetricGeometry:
+    metrics = (Diagonal if tree["diagonal"] else Factored)(tree["factors"])
+    space = FeatureSpace(**tree["space"])
+    if metrics.n_features != len(space.kept):
+        raise ValueError("its metrics do not match its features")
+    return MetricGeometry(
+        space, metrics, SIMILARITIES[tree["similarity"]], tree["column_variances"]
+    )
 
 
 def _labels_to_tree(labels: Any) -> dict[str, Any] | None:

@@ -4,16 +4,18 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.utils.metaestimators import available_if
 
 from um2l.estimators.base import MultiMetric
-from um2l.estimators.inputs import read_training, read_weights
+from um2l.estimators.inputs import bare_ids, read_training, read_weights
 from um2l.estimators.parameters import documented, is_stochastic
-from um2l.fitting.comparisons import fit_judgements
-from um2l.fitting.finishing import warn_if_cut_short
+from um2l.fitting.comparisons import fit_judgements, fit_without_features
+from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.settings import fitting
 from um2l.fitting.streaming import for_next_batch, learn_batch, open_stream
 from um2l.kernels.arrays import Array
+from um2l.kernels.threads import use_threads
 from um2l.model.judgements import Judgements
 
 
@@ -26,7 +28,8 @@ class UM2LTriplets(MultiMetric):
     ----------
     items : DataFrame, array or sparse matrix, default=None
         Triplets hold labels of a DataFrame's index, and otherwise positions. Without items,
-        triplets hold the features themselves, with shape (n, 3, d).
+        triplets hold the features themselves, with shape (n, 3, d); or any ids, for which
+        positions are then learned.
     {parameters}
 
     Attributes
@@ -53,14 +56,15 @@ class UM2LTriplets(MultiMetric):
         self, triplets: Any, y: None = None, sample_weight: Any = None, items: Any = None
     ) -> Self:
         """Learn from `triplets`; `y` is ignored."""
-        items, table, rows = read_training(triplets, 3, self.items if items is None else items)
+        items = self.items if items is None else items
+        if bare := bare_ids(triplets, 3, items):
+            return self._fit_without_features(triplets, *bare, sample_weight)
+        items, table, rows = read_training(triplets, 3, items, self.column_kinds)
         weights = read_weights(triplets, sample_weight, len(rows))
         judgements = Judgements(rows, None, weights).counted()
         last = getattr(self, "fitted_", None) if self.warm_start else None
         with fitting(self.get_params(deep=False), table.is_sparse) as settings:
-            fitted, outcome = fit_judgements(table, judgements, settings, last)
-        self._keep(items, fitted)
-        warn_if_cut_short(outcome.solution, settings)
+            self._keep(items, fit_judgements(table, judgements, settings, last))
         return self
 
     def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> Any:
@@ -77,7 +81,7 @@ class UM2LTriplets(MultiMetric):
         """
         last = getattr(self, "fitted_", None)
         if last is None:
-            items, table, rows = read_training(triplets, 3, self.items if items is None else items)
+            items, table, rows = read_training(triplets, 3, self.items if items is None else items, self.column_kinds)
         else:
             table, rows = self._resolve(triplets, 3, items)
         weights = read_weights(triplets, sample_weight, len(rows))
@@ -91,8 +95,11 @@ class UM2LTriplets(MultiMetric):
         return self
 
     def decision_function(self, triplets: Any, items: Any = None) -> Array:
-        """The anchor's distance to the third item less that to the second: positive if it holds."""
-        table, rows = self._resolve(triplets, 3, items)
+        """Positive if a triplet holds: its log odds or, under a hinge, the gap in distance."""
+        (table, rows), fitted = self._resolve(triplets, 3, items), self._fit
+        if isinstance(fitted.geometry, LinkGeometry):
+            with use_threads(self.n_jobs):
+                return fitted.geometry.triplet_margins(table, rows, fitted.own_terms(table))
         distances, _ = self._closest(table, np.vstack([rows[:, :2], rows[:, ::2]]))
         return distances[len(rows) :] - distances[: len(rows)]
 
@@ -106,3 +113,12 @@ class UM2LTriplets(MultiMetric):
         """The share of `triplets` that hold."""
         holds = self.predict(triplets, items) > 0
         return float(np.average(holds, weights=read_weights(triplets, sample_weight, len(holds))))
+
+    def _fit_without_features(
+        self, given: Any, ids: pd.Index, rows: Array, sample_weight: Any
+    ) -> Self:
+        judgements = Judgements(rows, None, read_weights(given, sample_weight, len(rows))).counted()
+        with fitting(self.get_params(deep=False), is_sparse=False) as settings:
+            fitted = fit_without_features(ids, judgements, settings)
+        self._keep(fitted.table, fitted)
+        return self

@@ -12,6 +12,7 @@ def euclidean_twin(model: Any) -> Any:
     """An unfitted copy of `model` whose one metric is Euclidean on the standardised features."""
     return clone(model).set_params(
         n_metrics=1,
+        loss="smooth_hinge",
         similarity="ads",
         penalty="identity",
         alpha=_OVERWHELMING_ALPHA,

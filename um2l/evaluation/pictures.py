@@ -74,7 +74,7 @@ def sample_links(model: Any) -> pd.DataFrame:
     sample = pd.DataFrame(links, columns=["first", "second"]).drop_duplicates()
     if sample.empty:
         return sample.assign(reason=0, distance=0.0)
-    distances, deciding = fitted.geometry.closest(fitted.table, sample.to_numpy())
+    distances, deciding = fitted.geometry.deciding(fitted.table, sample.to_numpy())
     return sample.assign(reason=deciding, distance=distances)
 
 
@@ -103,7 +103,7 @@ def item_map(model: Any, reason: int, links: pd.DataFrame | None = None) -> Item
     sample = rng.permutation(len(model.table_))[:MAX_MAPPED_ITEMS]
     positions = np.unique(np.concatenate([sample, own.ravel(), other.ravel()]))
 
-    embedded = model.fitted_.geometry.embed(model.table_.take(positions), [reason])
+    embedded = model.fitted_.metric.embed(model.table_.take(positions), [reason])
     sizes = np.ravel(abs(embedded).sum(axis=0))
     embedded = dense(embedded[:, np.argsort(-sizes)[: max(1, np.count_nonzero(sizes))]])
     directions, spreads, _ = np.linalg.svd(embedded - embedded.mean(axis=0), full_matrices=False)

@@ -179,7 +179,7 @@ class Pairs(_Comparisons):
         return Pairs(Judgements.of(rows, np.arange(len(rows)) < len(self)))
 
     def score(self, model: Any, table: TypedTable) -> float:
-        return float(roc_auc_score(self.linked, -model.pair_distance(self.judgements, table)))
+        return float(roc_auc_score(self.linked, model.decision_function(self.judgements, table)))
 
 
 @dataclass(frozen=True)

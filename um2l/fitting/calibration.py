@@ -1,6 +1,5 @@
 """From a pair's distance to its chance of being a link."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +7,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.metrics import precision_recall_curve
 
-from um2l.fitting.fitted import Fitted
-from um2l.fitting.margin.tuning import Outcome
 from um2l.kernels.arrays import Array
-from um2l.model.judgements import Judgements
 
 _MOST_BINS = 512
 _BEYOND_ANY_DISTANCE = 1e6
@@ -29,8 +25,7 @@ class Calibration(NamedTuple):
     def fit(cls, distances: Array, links: Array, weights: Array) -> "Calibration":
         """Maximum likelihood, with Platt's softened labels so that clean data stay finite."""
         weights = weights / weights.mean()
-        n_links, n_others = weights[links].sum(), weights[~links].sum()
-        targets = np.where(links, (n_links + 1) / (n_links + 2), 1 / (n_others + 2))
+        targets = _softened(links, weights)
         unit = float(np.median(distances)) or 1.0
         # Pairs at nearly one distance are pooled, so the cost does not grow with their number.
         bins = np.argsort(np.argsort(distances)) * min(len(links), _MOST_BINS) // len(links)
@@ -47,7 +42,7 @@ class Calibration(NamedTuple):
                 -(linked @ np.log(chance) + (mass - linked) @ np.log1p(-chance)) / mass.sum()
             )
 
-        middle = float(np.quantile(distances, n_links / len(links))) / unit
+        middle = float(np.quantile(distances, weights[links].sum() / len(links))) / unit
         # A curve may be steep and low, as when a match only makes a link possible, or gentle.
         starts = [[middle, 2.0, -4.0, 4.0], [max(middle, 0.5), 1.0, -2.0, 0.0]]
         bounds = [(None, None), (-5, 7), (-14, 6), (-10, 14)]
@@ -70,18 +65,22 @@ class Calibration(NamedTuple):
         return float(self.middle + np.log(odds) / self.steepness)
 
 
-def calibrate_fit(
-    fitted: Fitted, outcome: Outcome, pairs: Judgements, were_sampled: bool
-) -> Calibration:
-    """From the training `pairs`, or from those that were held out if the fit flatters its own."""
-    pairs = pairs.normalised()
-    if were_sampled:  # a sampled pair that the reasons link is taken for a link that was not listed
-        pairs = replace(pairs, weights=np.minimum(outcome.weights, pairs.weights))
-    if outcome.check is None:
-        distances, _ = fitted.geometry.closest(fitted.table, pairs.rows)
-    else:
-        pairs, distances = pairs.take(outcome.check[0]), outcome.check[1]
-    return Calibration.fit(distances, np.asarray(pairs.links), pairs.weights)
+def rescaling(log_odds: Array, links: Array, weights: Array) -> list[float]:
+    """The slope and the shift that calibrate a likelihood's log odds: Platt's scaling."""
+    weights = weights / weights.mean()
+    targets = _softened(links, weights)
+
+    def log_loss(free: Array) -> float:
+        rescaled = np.exp(free[0]) * log_odds + free[1]
+        return float(weights @ (np.logaddexp(0, rescaled) - targets * rescaled) / len(links))
+
+    slope, shift = minimize(log_loss, [0, 0], bounds=[(-7, 5), (None, None)]).x
+    return [float(np.exp(slope)), float(shift)]
+
+
+def _softened(links: Array, weights: Array) -> Array:
+    n_links, n_others = weights[links].sum(), weights[~links].sum()
+    return np.where(links, (n_links + 1) / (n_links + 2), 1 / (n_others + 2))
 
 
 def threshold_for_precision(distances: Array, links: Array, weights: Array, wanted: float) -> float:

@@ -31,17 +31,22 @@ def finish(training: Training, objective: Objective, solution: Solution, alpha: 
     )
 
 
-def warn_if_cut_short(solution: Solution, settings: Settings) -> None:
-    if settings.alpha is not None and has_collapsed(solution.metrics) and solution.objective > 0.1:
+def warn_of(solution: Solution, settings: Settings) -> None:
+    collapsed = has_collapsed(solution.metrics) and solution.objective > 0.1
+    warn_if_cut_short(solution.converged, collapsed, settings)
+
+
+def warn_if_cut_short(converged: bool, collapsed: bool, settings: Settings) -> None:
+    if settings.alpha is not None and collapsed:
         message = f"alpha={settings.alpha} shrinks every metric to nearly zero: lower it."
-        warnings.warn(message, stacklevel=3)
+        warnings.warn(message, stacklevel=5)
     if settings.budget.out_of_time or not settings.may_tune:
         message = "max_time ran out, so the tuning or the fit was cut short."
-    elif not solution.converged:
+    elif not converged:
         message = f"The solver stopped at max_iter={settings.budget.max_iter} before converging."
     else:
         return
-    warnings.warn(f"{message} Raise it for a better model.", ConvergenceWarning, stacklevel=3)
+    warnings.warn(f"{message} Raise it for a better model.", ConvergenceWarning, stacklevel=5)
 
 
 def usage_of(metrics: Metrics, objective: Objective) -> Array:

@@ -4,14 +4,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
+
 from um2l.columns.table import TypedTable
 from um2l.fitting.geometry.base import NeighborSearch
+from um2l.fitting.geometry.link import LinkGeometry
+from um2l.fitting.geometry.mahalanobis import mahalanobis_form
 from um2l.fitting.geometry.metric import MetricGeometry
 from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
 from um2l.neighbors.search import View
 from um2l.neighbors.voters import Voters
 from um2l.solvers.base import Stream
+
+_MOST_ROWS_FOR_SCALE = 10_000
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ class Fitted:
     leave `labels` and `voters`. A model that was saved without its items has a table of no rows.
     """
 
-    geometry: MetricGeometry
+    geometry: MetricGeometry | LinkGeometry
     table: TypedTable
     alpha: float
     margin_threshold: float
@@ -57,6 +63,27 @@ class Fitted:
     progress: Progress | None = None
     labels: Array | None = None
     voters: Voters | None = None
+    mahalanobis: MetricGeometry | None = None
+
+    @cached_property
+    def metric(self) -> MetricGeometry:
+        """The reasons as Mahalanobis metrics. A link model without items has them stored."""
+        if isinstance(self.geometry, MetricGeometry):
+            return self.geometry
+        if self.mahalanobis is not None:
+            return self.mahalanobis
+        assert self.judgements is not None
+        used = np.unique(self.judgements.rows)
+        return mahalanobis_form(
+            self.geometry, self.table.take(used[:: len(used) // _MOST_ROWS_FOR_SCALE + 1])
+        )
+
+    def own_terms(self, table: TypedTable) -> Array | None:
+        """The popularity terms of the rows that are training items, and NaN for the others."""
+        own = self.geometry.terms.own if isinstance(self.geometry, LinkGeometry) else None
+        if own is None or table is self.table:
+            return own
+        return np.append(own, np.nan)[self.table.positions_of(table)]
 
     def kept_items(self) -> TypedTable:
         if not len(self.table):
@@ -68,7 +95,12 @@ class Fitted:
 
     def without_items(self) -> Self:
         table = self.table.without_rows()
-        return replace(self, table=table, judgements=None, labels=None, voters=None)
+        bare = replace(self, table=table, judgements=None, labels=None, voters=None)
+        if isinstance(self.geometry, MetricGeometry):
+            return bare
+        geometry = replace(self.geometry, terms=self.geometry.terms._replace(own=None))
+        return replace(bare, geometry=geometry, mahalanobis=self.metric)
+
 
     @cached_property
     def item_search(self) -> NeighborSearch:
@@ -76,7 +108,7 @@ class Fitted:
 
     @cached_property
     def voter_views(self) -> list[View]:
-        return self.geometry.views(self.voter_table.encoded())
+        return self.metric.views(self.voter_table.encoded())
 
     @property
     def voter_table(self) -> TypedTable:

@@ -16,18 +16,17 @@ from um2l.solvers.starts import jittered
 
 @dataclass(frozen=True)
 class Training:
-    """All the items of a fit, and the encoded and internal features of those it learns from."""
+    """All the items of a fit, and those that it learns from: as `rows`, encoded, and scaled."""
 
     table: TypedTable
+    rows: TypedTable
     encoded: Features
     space: FeatureSpace
     features: Features
 
 
-def prepare(
-    table: TypedTable, used: Array | None, settings: Settings, automatic_rank: int
-) -> Training:
-    """Learn the categories and the scale from the `used` rows alone, or from all."""
+def learn_columns(table: TypedTable, used: Array | None) -> tuple[TypedTable, TypedTable]:
+    """The table with the categories of the `used` rows alone, or of all; and those rows."""
     if used is None or len(used) == len(table):
         rows = table = table.learn()
     else:
@@ -35,7 +34,15 @@ def prepare(
         rows = table.take(used)
     for note in table.notes:
         if note.endswith(LEFT_OUT):
-            warnings.warn(note, stacklevel=4)
+            warnings.warn(note, stacklevel=5)
+    return table, rows
+
+
+def prepare(
+    table: TypedTable, used: Array | None, settings: Settings, automatic_rank: int
+) -> Training:
+    """Learn the categories and the scale from the `used` rows alone, or from all."""
+    table, rows = learn_columns(table, used)
     encoded, sources, standardize = rows.encoded(), table.sources, settings.standardize
     if standardize == "auto":
         standardize = not is_normalised(encoded, sources)
@@ -45,7 +52,7 @@ def prepare(
     )
     features = space.for_training(encoded, settings.precision, settings.rng)
     settings.check_size(features, automatic_rank)
-    return Training(table, encoded, space, features)
+    return Training(table, rows, encoded, space, features)
 
 
 def warm_start(

@@ -22,8 +22,6 @@ def solve(objective: Objective, start: Solution, settings: Settings, warm: bool)
         if settings.budget.out_of_time:
             break
         metrics = jittered(start.metrics, _RESTART_NOISE, settings.rng)
-        if objective.support is not None:
-            metrics = metrics.scaled(objective.support)
         other = replace(start, metrics=metrics)
         other = settings.solver.solve(objective, other, settings.budget, settings.rng)
         best = other if other.objective < best.objective else best

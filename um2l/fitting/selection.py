@@ -31,7 +31,7 @@ def search_alpha(
     return best
 
 
-def clearly_lower(losses: Array, rival: Array, errors: float, margin: float = 0.0) -> bool:
+def clearly_lower(losses: Array, rival: Array, errors: float = 1.0, margin: float = 0.0) -> bool:
     """Whether paired `losses` are below `rival`'s by this many standard errors, and by `margin`."""
     gains = rival - losses
     return bool(gains.mean() > max(margin, errors * gains.std() / np.sqrt(len(gains))))

@@ -47,6 +47,7 @@ class Settings:
     rng: np.random.Generator
     progress: tqdm
     standardize: bool | str = "auto"
+    is_likelihood: bool = False
 
     def parts_at(self, alpha: float) -> Parts:
         penalty, alpha = self.parts.similarity.as_one_metric(self.parts.penalty, alpha, self.copies)
@@ -125,6 +126,7 @@ def fitting(given: Mapping[str, Any], is_sparse: bool) -> Iterator[Settings]:
             rng=generator(given["random_state"]),
             progress=bar,
             standardize=given["standardize"],
+            is_likelihood=_is_likelihood(given),
         )
 
 
@@ -138,12 +140,30 @@ def _unless_auto(value: Any) -> Any:
     return None if value == "auto" else value
 
 
+def _is_likelihood(given: Mapping[str, Any]) -> bool:
+    """Whether the loss is logistic. Any setting that only the margin objective has chooses that."""
+    shared: dict[str, list[Any]] = {
+        "similarity": ["ads"],
+        "penalty": ["auto", "l21"],
+        "rank": ["auto", "diagonal"],
+        "solver": ["annealed"],
+        "solver_options": [None, {}],
+        "threshold": ["auto"],
+    }
+    others = [name for name, values in shared.items() if given.get(name, values[0]) not in values]
+    if others and given["loss"] == "logistic":
+        raise ValueError(
+            f"{others[0]}={given[others[0]]!r} needs a margin objective: use loss='smooth_hinge'."
+        )
+    return given["loss"] not in LOSSES and not others
+
+
 def _parts(given: Mapping[str, Any]) -> Parts:
     similarity = SIMILARITIES[given["similarity"]]
     threshold = _unless_auto(given.get("threshold", "auto"))
     return Parts(
         similarity,
-        LOSSES[given["loss"]],
+        LOSSES.get(given["loss"], LOSSES["smooth_hinge"]),
         PENALTIES[_unless_auto(given["penalty"]) or similarity.default_penalty],
         fixed_threshold=None if threshold is None else float(threshold) ** 2,
     )
@@ -152,7 +172,9 @@ def _parts(given: Mapping[str, Any]) -> Parts:
 def _check_parameters(given: Mapping[str, Any]) -> None:
     check_choice("similarity", given["similarity"], SIMILARITIES)
     check_choice("penalty", given["penalty"], ["auto", *PENALTIES])
-    check_choice("loss", given["loss"], LOSSES)
+    check_choice(
+        "loss", given["loss"], [*LOSSES, *(("auto", "logistic") if "items" in given else ())]
+    )
     check_choice("solver", given["solver"], SOLVERS)
     if not isinstance(given["standardize"], bool | np.bool_) and given["standardize"] != "auto":
         raise ValueError(

@@ -12,7 +12,7 @@ from um2l.fitting.finishing import finish, most_used_first, usage_of, without_va
 from um2l.fitting.fitted import Fitted, Progress
 from um2l.fitting.geometry.metric import MetricGeometry
 from um2l.fitting.margin.problems import AUTOMATIC_RANK
-from um2l.fitting.margin.tuning import find_reasons
+from um2l.fitting.margin.tuning import fit_margins
 from um2l.fitting.preparing import prepare
 from um2l.fitting.settings import Settings
 from um2l.model.judgements import Judgements
@@ -42,7 +42,7 @@ def open_stream(table: TypedTable, judgements: Judgements, settings: Settings) -
     """
     training = prepare(table, None, settings, AUTOMATIC_RANK)
     brief = replace(settings, budget=replace(settings.budget, max_iter=_OPENING_ITERATIONS))
-    outcome = find_reasons(training.features, training.space, judgements.normalised(), brief)
+    outcome = fit_margins(training, judgements.normalised(), brief)
     fitted = finish(training, outcome.objective, outcome.solution, outcome.alpha)
     # Counted, these steps would let the first batch outweigh all that follow.
     stream = outcome.solution.stream and replace(outcome.solution.stream, n_steps=0)
@@ -56,13 +56,14 @@ def learn_batch(
     """Step once through `judgements`, which are positions in `table`."""
     solver, before, rng = settings.solver, fitted.progress, settings.rng
     assert isinstance(solver, Stochastic) and before is not None
-    space, similarity, own = fitted.geometry.space, settings.parts.similarity, fitted.table
-    _check_unchanged(fitted.geometry.metrics, before.stream, settings)
+    fitted = replace(fitted, geometry=fitted.metric, mahalanobis=None)
+    space, similarity, own = fitted.metric.space, settings.parts.similarity, fitted.table
+    _check_unchanged(fitted.metric.metrics, before.stream, settings)
     used, local = judgements.normalised().renumbered()
     features = space.for_training(table.take(used).encoded(), settings.precision, rng)
     alpha = fitted.alpha if settings.alpha is None else settings.alpha
     objective = Objective.build(features, local.constraints, settings.parts_at(alpha))
-    start = Solution(fitted.geometry.metrics, fitted.margin_threshold)
+    start = Solution(fitted.metric.metrics, fitted.margin_threshold)
     stream = before.stream or solver.begin(Batches(objective), start, settings.budget, rng)
     weight = float(judgements.weights.sum())
     n_seen, total_weight = before.n_seen + len(judgements), before.total_weight + weight

@@ -4,6 +4,7 @@ Indices are unsigned, here and in other compiled loops, which spares a test for 
 """
 
 import numpy as np
+from scipy import sparse
 
 from um2l.kernels.arrays import Array
 from um2l.kernels.compiling import compiled
@@ -95,3 +96,30 @@ def gather_forces(
                     step = own - load(embedded, (others[a], k, c), rank - c)
                     force = force + spread(pulls[a]) * step
                 store(out, (row, k, c), rank - c, force)
+
+
+def sparse_overlaps(rows: sparse.csr_array, pairs: Array) -> Array:
+    """(2, p), between sorted rows: the product, and the larger squared length on shared columns."""
+    out = np.empty((2, len(pairs)), np.float32)
+    stored = (np.asarray(rows.data, np.float32), np.asarray(rows.indices, np.int32))
+    _overlaps(
+        *stored, np.asarray(rows.indptr, np.int32), np.ascontiguousarray(pairs, np.uint32), out
+    )
+    return out
+
+
+@compiled
+def _overlaps(values: Array, columns: Array, starts: Array, pairs: Array, out: Array) -> None:
+    for p in range(len(pairs)):
+        a, a_stop = np.uint64(starts[pairs[p, 0]]), np.uint64(starts[pairs[p, 0] + 1])
+        b, b_stop = np.uint64(starts[pairs[p, 1]]), np.uint64(starts[pairs[p, 1] + 1])
+        product = first = second = 0.0
+        while a < a_stop and b < b_stop:
+            left, right = columns[a], columns[b]
+            if left == right:
+                product += values[a] * values[b]
+                first += values[a] ** 2
+                second += values[b] ** 2
+            a += np.uint64(left <= right)
+            b += np.uint64(right <= left)
+        out[0, p], out[1, p] = product, max(first, second)

@@ -56,12 +56,9 @@ class Parts:
 
 @dataclass(frozen=True)
 class Objective:
-    """`support`, (K, d), confines each metric to some features; only `annealed` is given one."""
-
     graph: PairGraph
     constraints: Constraints
     parts: Parts
-    support: Array | None = None
 
     @classmethod
     def build(cls, features: Features, constraints: Constraints, parts: Parts) -> "Objective":

@@ -86,9 +86,6 @@ def descend(
         return replace(start, converged=False)
     kind, shape = type(start.metrics), start.metrics.parameters.shape
     learns_threshold = objective.learns_threshold
-    # Confined weights are already about right, and may differ by orders of magnitude.
-    weights = start.metrics.diagonals
-    free = 1.0 if objective.support is None else objective.support * weights.clip(1)
 
     # The last coordinate is the threshold's square root, which keeps the threshold positive.
     def unpack(point: Array) -> Solution:
@@ -101,7 +98,7 @@ def descend(
         gradient, mobility = np.empty((2, len(point)))
         gradient[:-1] = result.gradient.ravel()
         gradient[-1] = 2 * point[-1] * result.threshold_slope
-        by_feature = free / (1 + _STIFFNESS_WEIGHT * result.stiffness)
+        by_feature = 1 / (1 + _STIFFNESS_WEIGHT * result.stiffness)
         mobility[:-1].reshape(shape)[:] = np.atleast_2d(by_feature)[:, None, :]
         mobility[-1] = learns_threshold
         return Slope(result.value, gradient, mobility)

@@ -66,7 +66,7 @@ def fit_labels(
         learned = _tuned(rows, mining, vote)
     else:
         assert mining.n_targets is not None
-        start = warm_start(last.geometry, last.margin_threshold, training.space, settings)
+        start = warm_start(last.metric, last.margin_threshold, training.space, settings)
         alpha = last.alpha if settings.alpha is None else settings.alpha
         learned = _continued(rows, start, alpha, mining.n_targets, vote)
     used = np.flatnonzero(learned.solution.metrics.diagonals.any(axis=0))

@@ -62,6 +62,9 @@ class MetricGeometry(Geometry):
                 by_column[:, source] = (factors @ covariance * factors).sum(axis=(1, 2)).clip(0)
         return cls(space, metrics, similarity, by_column)
 
+    def column_weights(self, n_columns: int) -> Array:
+        return self.column_variances
+
     def in_user_units(self) -> Metrics:
         return type(self.metrics)(self.space.widen(self.metrics.parameters * self.space.factors))
 

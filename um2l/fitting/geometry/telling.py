@@ -6,9 +6,9 @@ from um2l.fitting.scaling import FeatureSpace
 from um2l.kernels.arrays import Array, Features, dense, spans
 from um2l.model.metrics import Metrics
 
-_CELLS_PER_BLOCK = 2**20
+CELLS_PER_BLOCK = 2**20
 # Two items are alike in a column where they differ by under half as much as two at random.
-_ALIKE_BELOW = 0.25
+ALIKE_BELOW = 0.25
 
 
 def telling_columns(
@@ -32,7 +32,7 @@ def telling_columns(
         features = all_features[:, support]
         blanks = None if all_blanks is None else all_blanks[:, support[starts]]
         decided = np.flatnonzero(reasons == k)
-        for block in spans(len(decided), max(1, _CELLS_PER_BLOCK // len(support))):
+        for block in spans(len(decided), max(1, CELLS_PER_BLOCK // len(support))):
             rows = decided[block]
             first, second = (dense(features[side]) for side in pairs[rows].T)
             steps = first - second
@@ -40,18 +40,18 @@ def telling_columns(
             # These terms add up to the squared distance.
             shares = np.add.reduceat(steps * metric.apply(steps, 0), starts, axis=1)
             known = np.ones_like(gaps, bool) if blanks is None else ~blanks[pairs[rows]].any(axis=1)
-            is_alike = gaps < _ALIKE_BELOW
+            is_alike = gaps < ALIKE_BELOW
             shares[~known | is_alike] = 0
             if space.is_sparse:
                 known &= (first != 0) | (second != 0)  # a word that both lack explains nothing
             closeness = np.where(known & is_alike, weights * (1 - gaps), 0)
             for chosen, scores in ((alike, closeness), (apart, shares)):
-                best = _largest_positive(scores, count)
+                best = largest_positive(scores, count)
                 chosen[rows, : best.shape[1]] = np.append(columns, -1)[best]
     return alike, apart
 
 
-def _largest_positive(scores: Array, count: int) -> Array:
+def largest_positive(scores: Array, count: int) -> Array:
     rows = np.arange(len(scores))
     best = np.empty((len(scores), min(count, scores.shape[1])), np.intp)
     for place in range(best.shape[1]):

@@ -1,4 +1,4 @@
-"""The search's own model of links, which unlike the objective may leave a link unexplained."""
+"""The reasons of the link likelihood: their metrics and biases, the leak and the miss."""
 
 from dataclasses import dataclass, replace
 
@@ -10,11 +10,11 @@ from um2l.model.metrics import Diagonal, Factored, Metrics
 
 @dataclass(frozen=True)
 class Reasons:
-    """A pair's odds of being linked are exp(leak) + sum_k exp(bias_k - d_k).
+    """Before popularity, a pair's odds are u = exp(leak) + sum_k exp(bias_k - d_k).
 
-    A linked pair is labelled a non-link at the odds exp(miss). Each d_k is a diagonal metric
-    (row 0 of `parameters`, (K, 1 + r, d)) plus a low-rank one (the other rows): the first suits
-    categories and wide views, the second combinations of columns.
+    Some links go unlisted, so the odds of a listed one are u / (1 + exp(miss) u). Each d_k is a
+    weighted sum of the comparisons (row 0 of `parameters`, (K, 1 + r, C), has the weights' roots)
+    plus a low-rank metric of the signed steps (the other rows).
     """
 
     parameters: Array
@@ -41,6 +41,13 @@ class Reasons:
 
     def matrices(self) -> Array:
         return np.sum([part.matrices() for part in self.parts], axis=0)
+
+    def squared_distances(self, steps: Array) -> Array:
+        """The d_k, (p, K), from `steps`, (C, p)."""
+        distances = self.parameters[:, 0] ** 2 @ steps**2
+        if self.rank:
+            distances += ((self.parameters[:, 1:] @ steps) ** 2).sum(axis=1)
+        return distances.T
 
     def select(self, chosen: Array | list[int]) -> "Reasons":
         return replace(self, parameters=self.parameters[chosen], biases=self.biases[chosen])

@@ -1,11 +1,11 @@
-"""The compiled loops of the search, in float32, a pack of pairs at a time.
+"""The compiled loops of the link likelihood, in float32, a pack of pairs at a time.
 
 A pack is (columns, PACK), so a reason costs only as much as the columns that it uses. Rows of
 coefficients go in quartets, which share each load: first the diagonals of four reasons at a time,
 for the squared steps, and then the low-rank rows of one reason at a time.
 """
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -17,24 +17,10 @@ from um2l.kernels.packed import PACK, QUARTET, project, project_back
 LARGEST_EXPONENT = 30
 
 _ZERO, _ONE, _LIMIT = np.float32(0), np.float32(1), np.float32(LARGEST_EXPONENT)
+_LEAST = np.float32(1e-30)
 
-
-@compiled
-def fill_packs(points: Array, pairs: Array, edges: Array, packs: Array) -> None:
-    """A pair's step in a column, or the step's length where `edges` gives it several features."""
-    for t in range(len(packs)):
-        own = pairs[t * PACK : (t + 1) * PACK]
-        for column in range(len(edges) - 1):
-            start, stop, out = edges[column], edges[column + 1], packs[t, column]
-            if stop - start == 1:
-                for s in range(len(own)):
-                    out[s] = points[own[s, 0], start] - points[own[s, 1], start]
-                continue
-            for s in range(len(own)):
-                squares = _ZERO
-                for feature in range(start, stop):
-                    squares += (points[own[s, 0], feature] - points[own[s, 1], feature]) ** 2
-                out[s] = np.sqrt(squares)
+#: Each pair's weight, sampling rate and popularity factor, and how many links come first.
+Labels: TypeAlias = tuple[Array, Array, Array, int]
 
 
 @compiled
@@ -62,30 +48,19 @@ def fill_odds(packs: Array, first: int, stop: int, model: tuple[Array, ...], out
 
 
 @compiled
-def log_losses(
-    added: Array, base: Array, weights: Array, n_links: int, missed: float, out: Array
-) -> None:
+def log_losses(added: Array, base: Array, labels: Labels, miss: float, out: Array) -> None:
     """The negative log-likelihood of the odds `base` plus each row of `added`."""
+    weights, rates, boosts, n_links = labels
     for row in range(len(added)):
         out[row] = 0
         for start in range(0, len(base), 8 * PACK):  # short sums, for their precision
             own = slice(start, start + 8 * PACK)
-            more, odds, counts, value = added[row, own], base[own], weights[own], _ZERO
+            more, odds, value = added[row, own], base[own], _ZERO
+            counts, rate, boost = weights[own], rates[own], boosts[own]
             for s in range(len(odds)):
-                value += counts[s] * _terms(odds[s] + more[s], s < n_links - start, missed)[0]
+                total = (odds[s] + more[s]) * boost[s]
+                value += counts[s] * _terms(total, rate[s], s < n_links - start, miss)[0]
             out[row] += value
-
-
-@compiled
-def slopes(odds: Array, weights: Array, n_links: int, missed: float, out: Array) -> tuple[Any, Any]:
-    """The log loss and its derivative by the miss; those by the `odds` go to `out`."""
-    value = by_miss = _ZERO
-    for s in range(len(weights)):
-        terms = _terms(odds[s], s < n_links, missed)
-        value += weights[s] * terms[0]
-        out[s] = weights[s] * terms[1]
-        by_miss += weights[s] * terms[2]
-    return value, by_miss
 
 
 @compiled
@@ -94,17 +69,20 @@ def add_gradient(
     first: int,
     stop: int,
     model: tuple[Array, ...],
-    labels: tuple[Array, Array, int],
+    labels: Labels,
     levels: tuple[float, float],
+    settled: Array,
+    slopes: Array,
     by_quartets: Array,
     by_levels: Array,
 ) -> float:
     """The log loss of the pairs from `first` to `stop`.
 
-    `by_levels` gains its derivatives by the biases, the log of the leak and the miss.
+    `slopes` receives its derivatives by the log of each pair's odds. If the labels have no weights,
+    it holds them already. `by_levels` gains those by the biases, the leak and the miss.
     """
-    (quartets, columns, counts, biases), (weights, settled, n_links) = model, labels
-    leak, missed = levels
+    (quartets, columns, counts, biases), (weights, rates, boosts, n_links) = model, labels
+    leak, miss = levels
     n_diagonal, value = -(-len(biases) // QUARTET), 0.0
     forces = np.empty((len(quartets), QUARTET, PACK), np.float32)
     odds = np.empty((len(biases), PACK), np.float32)
@@ -112,16 +90,22 @@ def add_gradient(
     for start in range(first, stop, PACK):
         pack, own = packs[start // PACK], slice(start, min(start + PACK, stop))
         _pack_odds(pack, model, forces, odds)
-        before = settled[own]
+        before, slope = settled[own], slopes[own]
         for s in range(PACK):
             totals[s], by_total[s] = leak + (before[s] if s < len(before) else _ZERO), 0
         for k in range(len(biases)):
             for s in range(PACK):
                 totals[s] += odds[k, s]
-        log_loss, by_miss = slopes(totals, weights[own], n_links - start, missed, by_total)
-        value += log_loss
-        by_leak = _ZERO
-        for s in range(PACK):
+        weight, rate, boost = weights[own], rates[own], boosts[own]
+        log_loss = by_miss = by_leak = _ZERO
+        for s in range(len(weight)):
+            terms = _terms(totals[s] * boost[s], rate[s], s < n_links - start, miss)
+            log_loss += weight[s] * terms[0]
+            slope[s] = weight[s] * terms[1]
+            by_miss += weight[s] * terms[2]
+        value += float(log_loss)
+        for s in range(len(slope)):
+            by_total[s] = slope[s] / totals[s]
             by_leak += by_total[s]
         by_levels[-2] += leak * by_leak
         by_levels[-1] += by_miss
@@ -140,13 +124,14 @@ def add_gradient(
 
 
 @subroutine
-def _terms(odds: float, is_link: bool, missed: float) -> tuple[Any, Any, Any]:
-    """One pair's log loss, and its derivatives by the odds and by the miss."""
-    constant, share = (_ZERO, _ONE - missed) if is_link else (_ONE, missed)
-    likelihood = constant + share * odds
-    inverse = _ONE / likelihood
-    by_miss = (-missed if is_link else missed) * (missed - _ONE) * odds * inverse
-    return log((_ONE + odds) * inverse), (constant - share) * inverse / (_ONE + odds), by_miss
+def _terms(odds: float, rate: float, is_link: bool, miss: float) -> tuple[Any, Any, Any]:
+    """One pair's log loss, and its derivatives by the logs of the odds and of the miss."""
+    unsaturated = _ONE / (_ONE + miss * odds)
+    listed = odds * unsaturated
+    share = _ONE / (listed + rate)
+    error = -rate * share if is_link else listed * share
+    likelihood = (listed if is_link else rate) * share
+    return -log(max(likelihood, _LEAST)), error * unsaturated, -error * miss * listed
 
 
 @subroutine

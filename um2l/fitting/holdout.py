@@ -1,13 +1,11 @@
-"""Judging metrics on pairs or triplets whose items the fit did not see."""
+"""Judging a model on pairs or triplets whose items the fit did not see."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from um2l.kernels.arrays import Array, Features
-from um2l.model.graph import PairGraph
+from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
-from um2l.model.metrics import Metrics
 
 _HELD_OUT_SHARE = 0.25
 _MOST_ROWS = 40_000
@@ -20,7 +18,6 @@ class Holdout:
     which `owners` numbers.
     """
 
-    features: Features
     judgements: Judgements
     train: Array
     test: Array
@@ -28,12 +25,12 @@ class Holdout:
 
     @classmethod
     def split(
-        cls, features: Features, judgements: Judgements, rng: np.random.Generator
+        cls, judgements: Judgements, n_items: int, rng: np.random.Generator
     ) -> "Holdout | None":
         """None where there are too few judgements to spare any."""
         rows = np.sort(rng.permutation(len(judgements))[:_MOST_ROWS])
         # A row is held out with its first item in a random order of the items.
-        turns = rng.permutation(features.shape[0])[judgements.rows[rows]].min(axis=1)
+        turns = rng.permutation(n_items)[judgements.rows[rows]].min(axis=1)
         held = turns <= np.quantile(turns, _HELD_OUT_SHARE)
         for part in (rows[held], rows[~held]):
             links = judgements.links
@@ -43,33 +40,26 @@ class Holdout:
             if rarer < _FEWEST_HELD_OUT:
                 return None
         return cls(
-            features,
             judgements,
             rows[~held],
             rows[held],
             np.unique(turns[held], return_inverse=True)[1],
         )
 
-    def distances(self, metrics: Metrics) -> Array:
-        """Squared, for the test pairs; for triplets, the close pairs and then the far ones."""
-        used, pairs = self.judgements.take(self.test).as_pairs().renumbered()
-        graph = PairGraph(self.features[used], pairs.rows)
-        return metrics.squared_distances(graph).min(axis=1)
-
-    def losses(self, metrics: Metrics) -> Array:
+    def losses(self, distances: Array) -> Array:
         """Terms whose mean is the error: 1 - AUC for pairs, and the share of wrong triplets.
 
+        `distances` are the test pairs', or how much farther each triplet's close pair is.
         There is one for each held-out item, because the errors on an item's rows go together.
         """
-        by_row = self._row_losses(metrics)
+        by_row = self._row_losses(distances)
         deviations = np.bincount(self.owners, by_row - by_row.mean())
         return by_row.mean() + deviations * len(deviations) / len(by_row)
 
-    def _row_losses(self, metrics: Metrics) -> Array:
-        test, distances = self.judgements.take(self.test), self.distances(metrics)
+    def _row_losses(self, distances: Array) -> Array:
+        test = self.judgements.take(self.test)
         if test.links is None:
-            close, far = distances.reshape(2, -1)
-            return (1 + np.sign(close - far)) / 2 * test.weights / test.weights.mean()
+            return (1 + np.sign(distances)) / 2 * test.weights / test.weights.mean()
         losses = np.empty(len(test))
         for own, signed in ((test.links, distances), (~test.links, -distances)):
             order = np.argsort(signed[~own])

@@ -1,0 +1,1 @@
+"""How the cells of two items are compared, for the link likelihood."""

@@ -1,0 +1,216 @@
+"""A fitted link likelihood applied to a table: distances, reasons and log odds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy.special import gammaincinv, logsumexp
+
+from um2l.columns.table import TypedTable
+from um2l.comparisons.base import Comparer
+from um2l.comparisons.cells import Cells
+from um2l.comparisons.chosen import ComparisonList
+from um2l.fitting.geometry.base import Geometry, NeighborSearch
+from um2l.fitting.geometry.link_telling import telling_columns
+from um2l.kernels.arrays import Array, Features, spans
+from um2l.kernels.threads import in_parallel
+from um2l.model.reasons import Reasons
+
+_STEPS_PER_BLOCK, _MOST_PAIRS_PER_BLOCK = 2**21, 2**15
+#: A new item's own term is unknown, so its pairs' chances are averaged over so many values of it.
+_GUESSES = 16
+# A reason that never makes a link likely still needs a reach to measure its distances by.
+_LEAST_REACH = 0.3
+
+
+class Effect(NamedTuple):
+    """Trait `place` of comparer `owner` adds its features times `coefficients`, less `offset`."""
+
+    owner: int
+    place: int
+    coefficients: Array
+    offset: float
+
+
+class ItemTerms(NamedTuple):
+    """Popularity. exp(own term) is gamma distributed, with this `shape` and a mean of one.
+
+    `own` has the training items' terms, with NaN where nothing is known.
+    """
+
+    effects: list[Effect]
+    shape: float | None
+    own: Array | None
+
+
+def traits_of(comparer: Comparer, items: Any) -> list[Features]:
+    points = comparer.points(items)
+    return [*comparer.traits(items), *([] if points is None else [points])]
+
+
+@dataclass(frozen=True, eq=False)
+class LinkGeometry(Geometry):
+    """`sizes`, (K, C), are the weights on a common scale, and `moments` each comparison's mean and
+    deviation over all pairs.
+
+    The distances that it shows are scaled so that every reason ends at the same `reach`.
+    """
+
+    comparisons: ComparisonList
+    reasons: Reasons
+    terms: ItemTerms
+    sizes: Array
+    moments: Array
+
+    @cached_property
+    def reaches(self) -> Array:
+        """The d_k up to which each reason makes a link, listed or not, likelier than not."""
+        levels = self.reasons.biases + np.logaddexp(0, self.reasons.miss)
+        return np.logaddexp(0, levels).clip(_LEAST_REACH)
+
+    @property
+    def reach(self) -> float:
+        return float(np.median(self.reaches))
+
+    @property
+    def ceiling(self) -> float:
+        """The chance that a true link is listed."""
+        return float(1 / (1 + np.exp(self.reasons.miss)))
+
+    def column_weights(self, n_columns: int) -> Array:
+        """(K, columns). A comparison of several columns is shared out among them."""
+        weights = np.zeros((len(self.reasons), n_columns))
+        for owner, sizes in zip(self.comparisons.owners, self.sizes.T, strict=True):
+            columns = self.comparisons.comparers[owner].columns
+            weights[:, columns] += sizes[:, None] / len(columns)
+        return weights * (self.reach / self.reaches)[:, None]
+
+    def measured(self, items: list[Any], pairs: Array, finish: Callable[[Array], Array]) -> Array:
+        """`finish` of the pairs' d_k, (p, K), a block at a time."""
+        size = min(_MOST_PAIRS_PER_BLOCK, _STEPS_PER_BLOCK // len(self.comparisons) + 1)
+
+        def measure(block: slice) -> Array:
+            return finish(
+                self.reasons.squared_distances(self.comparisons.steps(items, pairs[block]))
+            )
+
+        return np.concatenate(in_parallel(measure, spans(len(pairs), size)))
+
+    def prepared(self, table: TypedTable, pairs: Array) -> tuple[list[Any], Array]:
+        """The items that `pairs` name, and the same pairs as positions among them."""
+        table, pairs = table.named_by(pairs)
+        return self.comparisons.prepare(Cells(table)), pairs
+
+    def squared_distances(self, table: TypedTable, pairs: Array) -> Array:
+        squared = self.measured(
+            *self.prepared(table, pairs), lambda d: d * (self.reach / self.reaches)
+        )
+        return squared * (pairs[:, :1] != pairs[:, 1:])
+
+    def closest(self, table: TypedTable, pairs: Array) -> tuple[Array, Array]:
+        squared = self.squared_distances(table, pairs)
+        return np.sqrt(squared.min(axis=1)), squared.argmin(axis=1)
+
+    def deciding(self, table: TypedTable, pairs: Array) -> tuple[Array, Array]:
+        """The reason that adds most to a pair's odds or, if the leak adds more, the nearest."""
+        squared = self.squared_distances(table, pairs)
+        exponents = self.reasons.biases - squared * (self.reaches / self.reach)
+        is_explained = exponents.max(axis=1) > self.reasons.leak
+        reasons = np.where(is_explained, exponents.argmax(axis=1), squared.argmin(axis=1))
+        return np.sqrt(squared[np.arange(len(squared)), reasons]), reasons
+
+    def telling_columns(
+        self, table: TypedTable, pairs: Array, reasons: Array, count: int
+    ) -> tuple[Array, Array]:
+        table, pairs = table.named_by(pairs)
+        return telling_columns(self, Cells(table), pairs, reasons, count)
+
+    def search_among(self, table: TypedTable) -> NeighborSearch:
+        from um2l.fitting.geometry.link_search import LinkSearch
+
+        return LinkSearch(self, table)
+
+    def popularity(self, items: list[Any]) -> Array | float:
+        """What the items' columns say of their popularity."""
+        total: Array | float = 0.0
+        for owner, place, coefficients, offset in self.terms.effects:
+            features = traits_of(self.comparisons.comparers[owner], items[owner])[place]
+            total = total + features @ coefficients - offset
+        return total
+
+    def log_odds(self, table: TypedTable, pairs: Array, own: Array | None = None) -> Array:
+        """Of a listed link. `own` has the terms of the table's items, with NaN for a new one."""
+        items, local = self.prepared(table, pairs)
+        return self.log_odds_of(items, local, self._own_terms(own, pairs))
+
+    def log_odds_of(self, items: list[Any], pairs: Array, own: Array) -> Array:
+        """`own`, (p, 2), has the terms of each pair's ends."""
+        logs = self._log_odds_apart_from_own(items, pairs, pairs) + np.nansum(own, axis=1)
+        n_new = np.isnan(own).sum(axis=1) * (self.terms.shape is not None)
+        log_odds = -np.logaddexp(-logs, self.reasons.miss)
+        for count in (1, 2):
+            if (rows := n_new == count).any():
+                log_odds[rows] = np.interp(logs[rows], *self._averaged[count - 1])
+        return log_odds
+
+    def triplet_margins(
+        self, table: TypedTable, triplets: Array, own: Array | None = None
+    ) -> Array:
+        """The log odds of the anchor's pair with the second item, less those with the third."""
+        pairs = np.vstack([triplets[:, :2], triplets[:, ::2]])
+        items, local = self.prepared(table, pairs)
+        logs = self._log_odds_apart_from_own(items, local, local[:, 1:])
+        close, far = (logs + np.nan_to_num(self._own_terms(own, pairs)[:, 1])).reshape(2, -1)
+        if (is_tied := close == far).any():  # the leak has swallowed both, but one is still nearer
+            nearer, farther = self.closest(table, pairs)[0].reshape(2, -1)
+            return np.where(is_tied, 1e-12 * (farther - nearer), close - far)
+        return np.asarray(close - far)
+
+    def _log_odds_apart_from_own(self, items: list[Any], pairs: Array, popular: Array) -> Array:
+        def combined(distances: Array) -> Array:
+            return np.logaddexp(
+                self.reasons.leak, logsumexp(self.reasons.biases - distances, axis=1)
+            )
+
+        logs, popularity = self.measured(items, pairs, combined), self.popularity(items)
+        return (
+            logs + popularity[popular].sum(axis=1) if isinstance(popularity, np.ndarray) else logs
+        )
+
+    @staticmethod
+    def _own_terms(own: Array | None, pairs: Array) -> Array:
+        return np.full(pairs.shape, np.nan) if own is None else own[pairs]
+
+    @cached_property
+    def _averaged(self) -> list[tuple[Array, Array]]:
+        """For one new item and for two: log odds without own terms, and averaged over them."""
+        logs = np.linspace(-80, 40, 2401)
+        single = gammaincinv(self.terms.shape, (np.arange(_GUESSES**2) + 0.5) / _GUESSES**2)
+        curves = []
+        for factors in (single, np.sort(np.outer(single, single), axis=None)):
+            means = factors.reshape(_GUESSES * 4, -1).mean(axis=1)
+            odds = 1 / (np.exp(-logs)[:, None] * means.mean() / means + np.exp(self.reasons.miss))
+            curves.append((logs, np.log((odds / (1 + odds)).sum(1) / (1 / (1 + odds)).sum(1))))
+        return curves
+
+    def to_tree(self) -> dict[str, Any]:
+        effects = {str(at): effect._asdict() for at, effect in enumerate(self.terms.effects)}
+        return {
+            "comparisons": self.comparisons.to_tree(),
+            "reasons": vars(self.reasons),
+            "popularity": self.terms._asdict() | {"effects": effects},
+            "sizes": self.sizes,
+            "moments": self.moments,
+        }
+
+    @classmethod
+    def from_tree(cls, tree: dict[str, Any]) -> Self:
+        effects = [Effect(**effect) for effect in tree["popularity"]["effects"].values()]
+        terms = ItemTerms(**tree["popularity"] | {"effects": effects})
+        comparisons, reasons = (
+            ComparisonList.from_tree(tree["comparisons"]),
+            Reasons(**tree["reasons"]),
+        )
+        return cls(comparisons, reasons, terms, tree["sizes"], tree["moments"])

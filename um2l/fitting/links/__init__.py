@@ -1,0 +1,1 @@
+"""Learning from pairs or triplets under the link likelihood."""

@@ -1,0 +1,52 @@
+"""Standard errors that count items and not pairs, since an item's errors go together."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from um2l.model.likelihood import PairLikelihood
+from um2l.model.reasons import Reasons
+
+
+class Noise(NamedTuple):
+    """`gradient` is the standard error of the loss's derivative by a typical weight.
+
+    `inflation` is its variance over what independent pairs would give.
+    """
+
+    gradient: float
+    inflation: float
+
+    @classmethod
+    def of(cls, likelihood: PairLikelihood, reasons: Reasons) -> "Noise":
+        steps, errors = likelihood.steps, likelihood.gradient(reasons).by_pairs
+        information, odds = likelihood.information(reasons), steps.odds(reasons)
+        ends, variances = _ends(likelihood), [np.empty((2, 0))]
+        for shares, weights in zip(
+            odds / likelihood.total(odds, reasons), reasons.weights, strict=True
+        ):
+            values = steps.comparisons(np.flatnonzero(weights)) ** 2
+            curvature = information * shares**2
+            values -= curvature @ values / (curvature.sum() + 1e-30)
+            pulls = values * (errors * shares)[:, None]
+            alone = np.einsum("pc,pc->c", pulls, pulls)
+            independent = np.maximum(alone, curvature @ values**2) + 1e-30
+            variances.append(np.array([independent, ((ends @ pulls) ** 2).sum(axis=0) - alone]))
+        independent, together = np.hstack(variances)
+        if not len(independent):
+            return cls(likelihood.noise, 1.0)
+        inflation = float(np.mean((together / independent).clip(1)))
+        return cls(float(np.sqrt(inflation * independent.mean())), inflation)
+
+
+def error_of_gain(likelihood: PairLikelihood, first: Reasons, second: Reasons) -> float:
+    """The standard error of the difference between two models' losses."""
+    by_item = _ends(likelihood) @ (likelihood.pair_losses(first) - likelihood.pair_losses(second))
+    return float(np.sqrt(len(by_item)) * by_item.std())
+
+
+def _ends(likelihood: PairLikelihood) -> sparse.csc_array:
+    """(items, pairs), with a one for each end of a pair."""
+    ends = likelihood.pairs.ravel()
+    return sparse.csc_array((np.ones(len(ends), "f4"), ends, np.arange(0, len(ends) + 1, 2)))

@@ -1,0 +1,234 @@
+"""A fit of the link likelihood, from a typed table and judgements to a `LinkGeometry`."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from um2l.columns.table import TypedTable
+from um2l.comparisons.base import BLANK, Comparer
+from um2l.comparisons.cells import Cells
+from um2l.comparisons.choosing import comparers_for
+from um2l.comparisons.chosen import ComparisonList
+from um2l.fitting.geometry.link import ItemTerms, LinkGeometry
+from um2l.fitting.links.blanks import with_blank_costs
+from um2l.fitting.links.design import Design, Trait, traits_for
+from um2l.fitting.links.popularity import Popularity
+from um2l.fitting.links.pruning import NEGLIGIBLE
+from um2l.fitting.links.sampling import Sample, labelled, with_non_links
+from um2l.fitting.links.search import ReasonSearch, trimmed
+from um2l.fitting.links.views import learn_view
+from um2l.fitting.scaling import is_normalised
+from um2l.fitting.settings import Settings
+from um2l.kernels.arrays import Array
+from um2l.model.judgements import Judgements
+from um2l.model.likelihood import PairLikelihood, TripletLikelihood
+from um2l.model.reasons import Reasons
+from um2l.solvers.lbfgs import Minimum
+
+#: The search reads at most so many pairs, and five for each link where it drew the non-links.
+_MOST_SEARCHED, _SEARCHED_PER_LINK = 48_000, 5
+#: So many pairs are enough to measure a comparison's scale.
+_PROBED = 8_000
+_TRIAL_ITERATIONS = 60
+
+
+class Learned(NamedTuple):
+    """`minimum` is that of the last descent, as a mean over the `sample`, like `alpha`."""
+
+    geometry: LinkGeometry
+    sample: Sample
+    alpha: float
+    minimum: Minimum
+    shares: Array
+
+
+def learn_links(
+    table: TypedTable,
+    judgements: Judgements,
+    settings: Settings,
+    last: LinkGeometry | None = None,
+    last_alpha: float | None = None,
+) -> Learned:
+    """Every row of `table` takes part. If all pairs are links, all other pairs are non-links."""
+    cells, rng, pairs = Cells(table), settings.rng, judgements.as_pairs()
+    links, weights = pairs.rows[pairs.links], pairs.weights[pairs.links]
+    links_only = len(links) == len(pairs)
+    comparers = comparers_of(cells, judgements, settings)
+    items = [comparer.prepare(cells) for comparer in comparers]
+    traits = traits_for(comparers, items, rng)
+    if settings.rank != "diagonal":
+        _add_views(comparers, items, traits, links, weights, rng)
+    if links_only:
+        holdings = [each.holdings(own) for each, own in zip(comparers, items, strict=True)]
+        sample = with_non_links(links, weights, holdings, len(table), rng)
+    else:
+        sample = labelled(pairs)
+    probe = sample.thinned(_PROBED, rng)
+    design = Design.of(comparers, items, probe)
+    if not len(design.comparisons):
+        raise ValueError("Every feature is constant, so the items cannot be told apart.")
+
+    settings.progress.set_description("searching for reasons")
+    wanted = max(_PROBED, _SEARCHED_PER_LINK * sample.n_links) if links_only else _MOST_SEARCHED
+    search = ReasonSearch(
+        design.likelihood(sample.thinned(min(wanted, _MOST_SEARCHED), rng)),
+        Popularity.none([trait.design for trait in traits], len(table)),
+        _basic(design),
+        design.plain,
+        len(table.names),
+        settings.tuning_budget(_TRIAL_ITERATIONS, tol=1e-5),
+        rng,
+    )
+    reasons, is_broad = _carried_over(last, design, settings), False
+    if reasons is None:
+        reasons, is_broad = _searched(search, settings)
+
+    settings.progress.set_description("fitting")
+    used = np.flatnonzero(reasons.weights.any(axis=0))
+    design, reasons = (
+        design.select(used),
+        replace(reasons, parameters=reasons.parameters[..., used]),
+    )
+    likelihood = design.likelihood(
+        sample, TripletLikelihood if judgements.links is None else PairLikelihood
+    )
+    search.likelihood, total = (
+        likelihood.with_popularity(search.popularity.values),
+        float(likelihood.weights.sum()),
+    )
+    alpha = last_alpha if settings.alpha is None else settings.alpha
+    alpha = search.strength(reasons, is_broad) / total if alpha is None else alpha
+    for _ in range(2):
+        reasons = search.with_popularity(reasons, alpha * total).reasons
+    fitted, _, minimum = search.refit(reasons, alpha * total, settings.budget)
+    minimum = minimum._replace(
+        values=[value / total for value in minimum.values or [likelihood.loss(fitted)]]
+    )
+    reasons, shares = _most_used_first(
+        _floored(fitted, is_broad or settings.alpha is not None), search.likelihood
+    )
+
+    has_links = np.isin(np.arange(len(table)), links if links_only else pairs.rows)
+    terms = _item_terms(search.popularity, traits, has_links)
+    return Learned(_geometry(design, reasons, terms, probe), sample, alpha, minimum, shares)
+
+
+def comparers_of(cells: Cells, judgements: Judgements, settings: Settings) -> list[Comparer]:
+    pairs, standardize = judgements.as_pairs(), settings.standardize
+    links, others = (pairs.rows[pairs.links == label] for label in (True, False))
+    if not len(others):
+        others = settings.rng.integers(len(cells.table), size=(_MOST_SEARCHED, 2))
+    if standardize == "auto" and len(cells.numeric):
+        standardize = not is_normalised(cells.numbers(cells.numeric), cells.numeric)
+    return comparers_for(cells, links, others, bool(standardize))
+
+
+def _add_views(
+    comparers: list[Comparer],
+    items: list[Any],
+    traits: list[Trait],
+    links: Array,
+    weights: Array,
+    rng: np.random.Generator,
+) -> None:
+    for owner, trait in {trait.owner: trait for trait in traits}.items():
+        if trait.components and comparers[owner].points(items[owner]) is not None:
+            view, embedded = learn_view(comparers[owner], trait.components, links, weights, rng)
+            comparers.append(view)
+            items.append(embedded)
+
+
+def _basic(design: Design) -> Array:
+    basic = design.comparisons.marked("is_basic")
+    return basic if basic.any() else ~basic
+
+
+def _searched(search: ReasonSearch, settings: Settings) -> tuple[Reasons, bool]:
+    """Of `n_init` searches, the one whose reasons have the least loss for their price."""
+    runs = []
+    for _ in range(settings.n_init):
+        found = search.run(settings.rank != "diagonal", settings.n_metrics)
+        runs.append((search.score(found[0]), found, search.popularity))
+    _, found, search.popularity = min(runs, key=lambda run: run[0])
+    return found
+
+
+def _carried_over(last: LinkGeometry | None, design: Design, settings: Settings) -> Reasons | None:
+    """The last fit's reasons on this one's comparisons, unless one of them has none left."""
+    if last is None:
+        return None
+    if settings.n_metrics not in (None, len(last.reasons)):
+        raise ValueError("warm_start=True needs n_metrics to be as in the last fit.")
+    place = {key: at for at, key in enumerate(design.comparisons.keys)}
+    parameters = np.zeros((*last.reasons.parameters.shape[:2], len(place)))
+    for at, key in enumerate(last.comparisons.keys):
+        if key in place:
+            parameters[..., place[key]] = last.reasons.parameters[..., at] * (
+                last.sizes[:, [at]] > 0
+            )
+    is_whole = parameters.any(axis=(1, 2)).all()
+    return design.inward(replace(last.reasons, parameters=parameters)) if is_whole else None
+
+
+def _floored(reasons: Reasons, may_drop: bool) -> Reasons:
+    """Weights that have all but vanished are dropped, or keep a trace that orders the pairs."""
+    if may_drop and (reasons.weights.max(axis=1) > NEGLIGIBLE).all():
+        return trimmed(reasons)
+    parameters, weights = reasons.parameters.copy(), reasons.weights
+    parameters[:, 0][(weights > 0) & (weights < NEGLIGIBLE**2)] = NEGLIGIBLE
+    return replace(reasons, parameters=parameters)
+
+
+def _most_used_first(reasons: Reasons, likelihood: PairLikelihood) -> tuple[Reasons, Array]:
+    links = slice(likelihood.n_links)
+    deciding = likelihood.steps.odds(reasons)[:, links].argmax(axis=0)
+    usage = np.bincount(deciding, likelihood.weights[links], len(reasons))
+    order = np.argsort(-usage, kind="stable")
+    return reasons.select(order), usage[order] / usage.sum()
+
+
+def _item_terms(popularity: Popularity, traits: list[Trait], is_known: Array) -> ItemTerms:
+    """An item without any link may simply not have been asked, so it counts as a new one."""
+    effects = [traits[at].effect(coefficients) for at, coefficients in popularity.effects.items()]
+    if popularity.shape == np.inf:
+        return ItemTerms(effects, None, None)
+    return ItemTerms(effects, popularity.shape, np.where(is_known, popularity.own, np.nan))
+
+
+def _geometry(design: Design, reasons: Reasons, terms: ItemTerms, probe: Sample) -> LinkGeometry:
+    """Keeps only the comparers that are used, each with its comparison for blanks."""
+    used = design.comparisons.select(np.flatnonzero(reasons.weights.any(axis=0)))
+    offered = ComparisonList.of(design.comparisons.comparers)
+    is_blank = np.array([comparison == BLANK for comparison in offered.comparisons])
+    firsts = np.searchsorted(offered.owners, design.comparisons.owners)
+    places = firsts + design.comparisons.places
+    kept = np.union1d(
+        places[reasons.weights.any(axis=0)],
+        np.flatnonzero(is_blank & np.isin(offered.owners, used.owners)),
+    )
+
+    def widened(values: Array) -> Array:
+        wide = np.zeros((*values.shape[:-1], len(offered)))
+        wide[..., places] = values
+        return wide[..., kept]
+
+    comparisons, outward = offered.select(kept), design.outward(reasons)
+    steps = comparisons.steps(design.items, probe.pairs)
+    weights = probe.weights / np.where(np.arange(len(probe.pairs)) < probe.n_links, 1, probe.rates)
+    outward = replace(outward, parameters=widened(outward.parameters))
+    outward = with_blank_costs(outward, comparisons, steps, weights)
+    means = steps**2 @ weights / weights.sum()
+    deviations = np.sqrt((steps**2 - means[:, None]) ** 2 @ weights / weights.sum())
+    owners = np.union1d(comparisons.owners, [effect.owner for effect in terms.effects]).astype(int)
+    comparers = [offered.comparers[owner] for owner in owners]
+    effects = [
+        each._replace(owner=int(np.searchsorted(owners, each.owner))) for each in terms.effects
+    ]
+    return LinkGeometry(
+        ComparisonList(comparers, np.searchsorted(owners, comparisons.owners), comparisons.places),
+        outward,
+        terms._replace(effects=effects),
+        widened(reasons.weights),
+        np.array([means, deviations]),
+    )

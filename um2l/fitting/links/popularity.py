@@ -1,0 +1,166 @@
+"""How popular each item is: an additive function of its traits, and a term of its own.
+
+Given the reasons, an item's links are a count with an expected value. So the priors come from a
+negative binomial regression over the items, which costs far less than a pass over the pairs.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import cholesky, solve_triangular
+from scipy.special import gammaln
+
+from um2l.kernels.arrays import Array
+
+#: Of the gamma prior on exp(own term). The last is so narrow that no item has such a term.
+_SHAPES = np.append(np.geomspace(0.1, 100, 25), 1e7)
+#: The prior variances that are tried for a trait's effect.
+_VARIANCES = np.geomspace(1e-3, 10, 17)
+_SWEEPS = 4
+
+
+class Coordinates(NamedTuple):
+    """Popularity as a vector in which the loss curves alike in all directions.
+
+    `penalised(point, by_values)` gives the prior's cost, and the whole derivative by the point.
+    """
+
+    start: Array
+    popularity: Callable[[Array], "Popularity"]
+    penalised: Callable[["Popularity", Array], tuple[float, Array]]
+
+
+@dataclass(frozen=True)
+class Popularity:
+    """`traits` are (items, features) each: centred, with a total variance of one.
+
+    `effects` and `variances` have the coefficients and the prior variance of those that are used.
+    `evidence` is the nats that all this earns, and `information` each item's curvature.
+    """
+
+    traits: list[Array]
+    own: Array
+    effects: dict[int, Array]
+    variances: dict[int, float]
+    shape: float = np.inf
+    information: Array | None = None
+
+    @classmethod
+    def none(cls, traits: list[Array], n_items: int) -> "Popularity":
+        return cls(traits, np.zeros(n_items), {}, {})
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self.effects) or self.shape < np.inf
+
+    @property
+    def values(self) -> Array:
+        return sum((self.traits[at] @ effect for at, effect in self.effects.items()), self.own)
+
+    def chosen(self, slopes: Array, information: Array, price: float) -> "Popularity":
+        """The priors that the evidence favours, or no popularity unless it earns its `price`.
+
+        `slopes` and `information` are the loss's derivatives by each item's present value.
+        """
+        counts, now = (information - slopes).clip(0), self.values
+        exposures = (information + 1e-9) * np.exp(-now)
+        effects, variances = dict(self.effects), dict(self.variances)
+        spectra: dict[int, Array] = {}
+        gains: dict[int, float] = {}
+        fitted = now - self.own
+        for _ in range(_SWEEPS):
+            shape, means, gain = _best_shape(counts, exposures * np.exp(fitted), spectra)
+            pull = shape * (counts - means) / (shape + means)
+            # Fisher's scoring, in which no hub pulls by more than a few log odds at a time.
+            weights = shape * means / (shape + means)
+            # Real hubs are more extreme than the gamma prior expects, and would pass for evidence.
+            dispersion = max(1.0, pull @ pull / weights.sum())
+            weights = np.maximum(weights, pull / 4)
+            for at in self._promising(pull, weights, effects):
+                trait = self.traits[at] - weights @ self.traits[at] / weights.sum()
+                before = trait @ effects.pop(at, np.zeros(trait.shape[1]))
+                curvatures, axes = np.linalg.eigh((trait.T * weights) @ trait)
+                pulls = (pull + weights * before) @ trait @ axes
+                ratios = _VARIANCES[:, None] * curvatures.clip(0)
+                evidence = (
+                    _VARIANCES[:, None] * pulls**2 / dispersion / (1 + ratios) - np.log1p(ratios)
+                ).sum(1) / 2
+                best, after = int(evidence.argmax()), 0 * before
+                for kept in (variances, spectra, gains):
+                    kept.pop(at, None)
+                if evidence[best] > np.log(len(self.traits) + 1):
+                    variances[at], gains[at] = _VARIANCES[best], evidence[best]
+                    effects[at] = axes @ (pulls * variances[at] / (1 + ratios[best]))
+                    spectra[at], after = ratios[best] / weights.mean(), trait @ effects[at]
+                pull, fitted = pull - weights * (after - before), fitted + after - before
+            if not effects:
+                break
+        shape, means, gain = _best_shape(counts, exposures * np.exp(fitted), spectra)
+        if max([gain, *gains.values()]) < price:
+            return self.none(self.traits, len(now))
+        own = np.log((shape + counts) / (shape + means))
+        if gain < np.log(len(self.traits) + 1):
+            shape, own = np.inf, 0 * own
+        return Popularity(self.traits, own, effects, variances, shape, information)
+
+    def coordinates(self) -> Coordinates:
+        assert self.information is not None
+        used, has_own = list(self.effects), self.shape < np.inf
+        design = np.hstack([np.empty((len(self.own), 0)), *(self.traits[at] for at in used)])
+        sizes = [len(self.effects[at]) for at in used]
+        precisions = np.repeat([1 / self.variances[at] for at in used], sizes)
+        # An own term would take this much of a change in the traits' effect.
+        taken = self.information / (self.information + self.shape)
+        scales = has_own / np.sqrt(self.information + self.shape)
+        curvature = (design.T * (self.information * (1 - taken))) @ design + np.diag(precisions)
+        whitening = (
+            solve_triangular(cholesky(curvature), np.eye(len(curvature))) if used else curvature
+        )
+        first = np.concatenate([[], *self.effects.values()])
+
+        def popularity(point: Array) -> Popularity:
+            change = whitening @ point[: len(first)]
+            own = self.own + scales * point[len(first) :] - taken * (design @ change)
+            effects = np.split(first + change, np.cumsum(sizes)[:-1]) if used else []
+            return replace(self, own=own, effects=dict(zip(used, effects, strict=True)))
+
+        def penalised(at: Popularity, by_values: Array) -> tuple[float, Array]:
+            effects, own = np.concatenate([[], *at.effects.values()]), at.own.clip(-30, 30)
+            shape = self.shape if has_own else 0
+            by_own = by_values + shape * np.expm1(own)
+            by_effects = (by_values - taken * by_own) @ design + precisions * effects
+            cost = precisions @ effects**2 / 2 + shape * (np.expm1(own) - own).sum()
+            return float(cost), np.append(by_effects @ whitening, scales * by_own)
+
+        return Coordinates(np.zeros(len(first) + len(self.own)), popularity, penalised)
+
+    def _promising(self, pull: Array, weights: Array, used: dict[int, Array]) -> list[int]:
+        """The traits in use, and then those with a feature that could earn a place, best first."""
+        scores = np.array([((pull @ t) ** 2 / (weights @ t**2 + 1e-9)).max() for t in self.traits])
+        fresh = [at for at in np.argsort(-scores) if scores[at] > np.log(len(self.traits) + 1)]
+        return list(dict.fromkeys([*used, *map(int, fresh)]))
+
+
+def _best_shape(
+    counts: Array, expected: Array, spectra: dict[int, Array]
+) -> tuple[float, Array, float]:
+    """The gamma prior's shape, the counts' means under it, and its evidence against no own terms.
+
+    `spectra` say how far each trait was fitted to these very counts.
+    """
+    shapes, means = _SHAPES[:, None], expected * counts.sum() / expected.sum() + 1e-12
+    for _ in range(2):  # the level, which the biases will take over
+        shares = 1 / (shapes + means)
+        means = (
+            means
+            * ((shares * counts).sum(1, keepdims=True) / (shares * means).sum(1, keepdims=True))
+            + 1e-12
+        )
+    logs = gammaln(counts + shapes) - gammaln(shapes) + counts * np.log(means / (shapes + means))
+    evidence = (logs - shapes * np.log1p(means / shapes)).sum(axis=1)
+    weights = (shapes * means / (shapes + means)).mean(axis=1, keepdims=True)
+    evidence -= np.log1p(weights * np.concatenate([[], *spectra.values()])).sum(axis=1) / 2
+    best = int(evidence.argmax())
+    return float(_SHAPES[best]), means[best], float(evidence[best] - evidence[-1])

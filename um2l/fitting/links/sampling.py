@@ -1,0 +1,110 @@
+"""Non-links for a list of links: random pairs, hard pairs, and the chance of drawing each."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from um2l.kernels.arrays import Array
+from um2l.kernels.pairs import sparse_overlaps
+from um2l.model.judgements import Judgements
+
+_NON_LINKS_PER_LINK, _FEWEST_NON_LINKS, _MOST_NON_LINKS = 10, 50_000, 1_000_000
+
+
+class Sample(NamedTuple):
+    """Pairs with the links first. `rates` is each one's chance to be drawn as a non-link, over
+    its chance as a link.
+    """
+
+    pairs: Array
+    n_links: int
+    weights: Array
+    rates: Array
+
+    def thinned(self, most: int, rng: np.random.Generator) -> "Sample":
+        """At most so many pairs. Links are rarer, so they may fill a third of the room."""
+        n_others = len(self.pairs) - self.n_links
+        if len(self.pairs) <= most:
+            return self
+        n_links = min(self.n_links, max(most // 3, most - n_others))
+        links = rng.choice(self.n_links, n_links, replace=False)
+        others = self.n_links + rng.choice(n_others, most - n_links, replace=False)
+        kept = np.sort(np.append(links, others))
+        ratio = (len(others) / n_others) / (n_links / self.n_links)
+        return Sample(self.pairs[kept], n_links, self.weights[kept], self.rates[kept] * ratio)
+
+
+def labelled(pairs: Judgements) -> Sample:
+    order = np.argsort(~np.asarray(pairs.links), kind="stable")
+    n_links = int(np.asarray(pairs.links).sum())
+    return Sample(pairs.rows[order], n_links, pairs.weights[order], np.ones(len(pairs)))
+
+
+def with_non_links(
+    links: Array,
+    weights: Array,
+    holdings: list[sparse.csr_array | None],
+    n_items: int,
+    rng: np.random.Generator,
+) -> Sample:
+    """Each link once, and other pairs of the table: all of them, if they are few.
+
+    Half are drawn at random. The others hold a value in common, as the likeliest links do.
+    """
+    known, first, places = np.unique(pair_keys(links), return_index=True, return_inverse=True)
+    links, weights = links[first], np.bincount(places, weights) / np.bincount(places)
+    count = max(
+        _FEWEST_NON_LINKS, min(_NON_LINKS_PER_LINK * len(links), _MOST_NON_LINKS), len(links)
+    )
+    n_pairs, shared = n_items * (n_items - 1) // 2, None
+    if n_pairs <= count + len(links):
+        drawn = np.column_stack(np.triu_indices(n_items, 1))
+    else:
+        shared = _shared_values([held for held in holdings if held is not None], n_items)
+        n_hard = count // 2 if shared.nnz else 0
+        first = rng.integers(n_items, size=count - n_hard)
+        second = (first + rng.integers(1, n_items, len(first))) % n_items
+        drawn = np.vstack([np.column_stack([first, second]), _sharing(shared, n_hard, rng)])
+    keys = np.setdiff1d(pair_keys(drawn), known)
+    if not len(keys):
+        raise ValueError("Every pair of items is linked, so there is no non-link to learn from.")
+    pairs = np.vstack([links, np.column_stack([keys >> 32, keys & 0xFFFFFFFF])])
+    rates = np.ones(len(pairs))
+    if shared is not None:
+        rates = -np.expm1(-(count - n_hard) / n_pairs - n_hard * _chances(shared, pairs))
+    return Sample(pairs, len(links), np.append(weights, np.full(len(keys), weights.mean())), rates)
+
+
+def pair_keys(pairs: Array) -> Array:
+    """One number for each pair, whichever item comes first."""
+    return np.minimum(*pairs.T).astype(np.int64) << 32 | np.maximum(*pairs.T).astype(np.int64)
+
+
+def _shared_values(holdings: list[sparse.csr_array], n_items: int) -> sparse.csc_array:
+    """The values that several items hold. Entries sum to one, and each source has an equal part."""
+    parts = [sparse.csc_array((n_items, 0))]
+    for held in map(sparse.csc_array, holdings):
+        held = held[:, np.diff(held.indptr) > 1]
+        parts.append(held / max(held.nnz, 1))
+    shared = sparse.hstack(parts, "csc", float)
+    return shared / (shared.sum() or 1)
+
+
+def _sharing(shared: sparse.csc_array, count: int, rng: np.random.Generator) -> Array:
+    """Draw an entry by its size, and pair its item with another holder of its value."""
+    entries = np.searchsorted(shared.data.cumsum(), np.sort(rng.random(count))).clip(
+        max=shared.nnz - 1
+    )
+    values = np.searchsorted(shared.indptr, entries, side="right") - 1
+    starts, sizes = shared.indptr[values], np.diff(shared.indptr)[values]
+    partners = starts + (entries - starts + rng.integers(1, sizes)) % sizes
+    return shared.indices[np.column_stack([entries, partners])]
+
+
+def _chances(shared: sparse.csc_array, pairs: Array) -> Array:
+    """Each pair's chance in one draw of `_sharing`."""
+    sizes = np.diff(shared.indptr)
+    roots = np.sqrt(2 * shared.data / (sizes.repeat(sizes) - 1))
+    rows = sparse.csc_array((roots, shared.indices, shared.indptr), shared.shape).tocsr()
+    return sparse_overlaps(rows, pairs)[0]

@@ -1,0 +1,236 @@
+"""Finding the reasons: rounds of proposals for the links that are still unexplained."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import logit
+
+from um2l.fitting.links.descent import Descent, descend, with_best_levels
+from um2l.fitting.links.errors import Noise, error_of_gain
+from um2l.fitting.links.popularity import Popularity
+from um2l.fitting.links.pruning import GENTLE, NEGLIGIBLE, Pruner, price_of
+from um2l.kernels.arrays import Array
+from um2l.kernels.packed import QUARTET
+from um2l.model.likelihood import PairLikelihood
+from um2l.model.reasons import Reasons
+from um2l.solvers.base import Budget
+
+_PROPOSALS = 10
+# A pair at these odds is explained, and is set aside while new reasons are proposed.
+_EXPLAINED = 3.0
+# The penalty of a fit that selects, in units of a useless comparison's gradient.
+_SELECTING = 0.15
+# The penalty of a broad reason, in standard errors of a weight.
+_SHRINKAGE = 0.75
+# Sharp proposals, at this bias, part reasons that often coincide. Soft ones feel faint reasons.
+_SHARP = 4.0
+# The weight that is spread over the comparisons which are offered again: zero has no gradient.
+_REVIVAL = 0.05
+
+
+@dataclass
+class ReasonSearch:
+    """Its `likelihood` always holds the present `popularity`. `budget` is that of each trial fit.
+
+    `basic` marks the comparisons that reasons are proposed from. `plain` are the weights of the
+    distance that needs no learning. `n_candidates` counts the columns that there were to try.
+    """
+
+    likelihood: PairLikelihood
+    popularity: Popularity
+    basic: Array
+    plain: Array
+    n_candidates: int
+    budget: Budget
+    rng: np.random.Generator
+
+    def run(self, may_combine: bool, count: int | None) -> tuple[Reasons, bool]:
+        """Narrow reasons, whose comparisons each earn their price; or one broad reason, if True."""
+        nothing = self.with_popularity(self._nothing()).reasons
+        broad = self._broad(nothing)
+        starts = [self._round(nothing, sharp=True)]
+        if may_combine and self.likelihood.steps.signed.sum() > 1:
+            starts += [self._round(self._widened(nothing), sharp=False)]
+            starts += [self._settled(self._widened(starts[0]), self.basic)]
+        found = self._best(*starts)
+        if (
+            (count or 1) > 1
+            or self._beats(found, broad)
+            or self._beats(self._enriched(found), broad)
+        ):
+            found = self._continued(found)
+            if not found.rank and len(starts) > 1:
+                found = self._best(found, self._continued(self._best(*starts[1:])))
+            found = self._resized(self._enriched(found), count)
+        else:
+            found = self._best(self._resized(found, 1), self._pruner(broad).pruned(broad))
+        if len(found) > 1:
+            return found, False
+        found = found if len(found) else self._plain(nothing)
+        return (broad, True) if self._needs_breadth(found, broad) else (found, False)
+
+    def with_popularity(self, reasons: Reasons, strength: float | None = None) -> Descent:
+        """Choose popularity's priors for these reasons, and fit both together."""
+        likelihood, n_items = self.likelihood, len(self.popularity.own)
+        by_pair = likelihood.gradient(reasons).by_pairs, likelihood.information(reasons)
+        slopes, information = (likelihood.by_item(values, n_items) for values in by_pair)
+        price = price_of(1, len(self.popularity.traits) + 1)
+        self.popularity = self.popularity.chosen(slopes, information, price)
+        return self.refit(reasons, strength, self.budget)
+
+    def refit(self, reasons: Reasons, strength: float | None, budget: Budget) -> Descent:
+        likelihood = self.likelihood.with_popularity(self.popularity.values)
+        strength = self.strength(reasons, is_broad=False) if strength is None else strength
+        found = descend(likelihood, reasons, strength, budget, self.popularity)
+        self.popularity = found.popularity or self.popularity
+        self.likelihood = likelihood.with_popularity(self.popularity.values)
+        return found
+
+    def strength(self, reasons: Reasons, is_broad: bool) -> float:
+        """The weights of a broad reason paid no price, so they are shrunk by their own noise."""
+        if is_broad:
+            return _SHRINKAGE * Noise.of(self.likelihood, trimmed(reasons)).gradient
+        return GENTLE * self.likelihood.noise
+
+    def score(self, reasons: Reasons) -> float:
+        return self._pruner(reasons).score(reasons)
+
+    def _nothing(self) -> Reasons:
+        level = float(logit(self.likelihood.link_share))
+        return Reasons(np.empty((0, 1, len(self.basic))), np.empty(0), level, miss=-_SHARP)
+
+    def _plain(self, nothing: Reasons) -> Reasons:
+        return replace(
+            nothing, parameters=np.sqrt(self.plain)[None, None], biases=np.array([nothing.leak])
+        )
+
+    def _broad(self, nothing: Reasons) -> Reasons:
+        """One reason with every comparison on offer, under a penalty but without prices."""
+        offered = np.ones_like(self.basic)
+        reasons = self._proposed(self.likelihood, nothing, offered, 1, sharp=False)
+        for _ in range(2):  # the noise, and popularity's priors, depend on the fit
+            strength = self.strength(reasons, is_broad=True)
+            reasons = trimmed(
+                self.with_popularity(self._revived(reasons, offered), strength).reasons
+            )
+        return reasons
+
+    def _beats(self, narrow: Reasons, broad: Reasons) -> bool:
+        """By a standard error, once each has paid for what it was free to choose."""
+        pruner = self._pruner(broad)
+        optimism = pruner.inflation * np.count_nonzero(broad.weights)
+        gain = self.likelihood.loss(broad) + optimism - pruner.score(narrow)
+        return bool(gain > error_of_gain(self.likelihood, narrow, broad))
+
+    def _needs_breadth(self, narrow: Reasons, broad: Reasons) -> bool:
+        """Whether the broad reason's further comparisons earn a price together."""
+        pruner, strength = self._pruner(broad), self.strength(broad, is_broad=True)
+        alike = descend(self.likelihood, narrow, strength, self.budget).reasons
+        extra = np.count_nonzero(broad.weights) - np.count_nonzero(narrow.parameters)
+        gain = self.likelihood.loss(alike) - self.likelihood.loss(broad)
+        return bool(gain > pruner.inflation * max(int(extra), 0) + pruner.prices(broad).min())
+
+    def _enriched(self, reasons: Reasons) -> Reasons:
+        """With the comparisons that are not basic, if they earn a price beyond their own."""
+        richer = self._settled(reasons, np.ones_like(self.basic))
+        pruner = self._pruner(reasons, richer)
+        gain = pruner.score(reasons) - pruner.score(richer)
+        return richer if gain > pruner.prices(richer).min() else reasons
+
+    def _resized(self, reasons: Reasons, count: int | None) -> Reasons:
+        """The best `count` reasons. Too few are made up by any that nearly qualify, then copies."""
+        if count is None:
+            return reasons
+        pruner = self._pruner(reasons)
+        if 1 < count > len(reasons) and (rest := self._unexplained(reasons)):
+            lenient = Pruner(rest, self.n_candidates, pruner.inflation / 2, self.budget)
+            fresh = self._proposed(rest, reasons, self.basic, _PROPOSALS, sharp=True)
+            fresh = lenient.refit(lenient.without_idle_comparisons(fresh))
+            reasons = reasons.joined(lenient.without_weak_reasons(fresh, lenient=True))
+        while len(reasons) > count:
+            reasons = pruner.refit(reasons.without(int(pruner.gains(reasons).argmin())))
+        if len(reasons) == count or count == 1:
+            return reasons
+        reasons = reasons if len(reasons) else self._plain(reasons)
+        copies = reasons.select(np.arange(count) % len(reasons))
+        copies = replace(copies, biases=copies.biases - np.log(count / len(reasons)))
+        return copies.shaken(_REVIVAL * copies.weights, self.rng)
+
+    def _pruner(self, *rivals: Reasons) -> Pruner:
+        inflation = min(Noise.of(self.likelihood, reasons).inflation for reasons in rivals)
+        return Pruner(self.likelihood, self.n_candidates, inflation, self.budget)
+
+    def _best(self, *rivals: Reasons) -> Reasons:
+        return min(rivals, key=self._pruner(*rivals).score)
+
+    def _continued(self, best: Reasons) -> Reasons:
+        """Rounds from `best` on, until a soft one and a sharp one in a row find no new reason."""
+        failures = 0
+        while failures < 2 and not self.budget.out_of_time:
+            best = best if failures else self.with_popularity(best).reasons
+            found = self._round(best, sharp=failures > 0)
+            pruner = self._pruner(best, found)
+            gain = pruner.score(best) - pruner.score(found)
+            is_new = np.count_nonzero(found.weights) != np.count_nonzero(best.weights)
+            failures = 0 if is_new and gain > pruner.prices(found).min() else failures + 1
+            best = found if gain > 0 else best
+        return self._pruner(best).separated(best)
+
+    def _unexplained(self, known: Reasons) -> PairLikelihood | None:
+        likelihood = self.likelihood
+        settled = likelihood.steps.odds(known).sum(axis=0)
+        rest = likelihood.take(settled * likelihood.boosts < _EXPLAINED * likelihood.rates, settled)
+        return rest if 0 < rest.n_links < len(rest.pairs) else None
+
+    def _round(self, known: Reasons, sharp: bool) -> Reasons:
+        if (rest := self._unexplained(known)) is not None:
+            fresh = self._proposed(rest, known, self.basic, _PROPOSALS, sharp)
+            pruner = Pruner(rest, self.n_candidates, 1.0, self.budget)
+            known = known.joined(pruner.without_weak_reasons(fresh, lenient=True))
+        return self._settled(known, self.basic)
+
+    def _proposed(
+        self, rest: PairLikelihood, known: Reasons, offered: Array, count: int, sharp: bool
+    ) -> Reasons:
+        """Fresh reasons that compete for the links in `rest`.
+
+        Their weights come first, with the levels held so that no proposal can bow out.
+        """
+        level, strength = float(logit(rest.link_share)), _SELECTING * rest.noise
+        bias = _SHARP if sharp else level + 2.5 - np.log(count)
+        weights = self.rng.exponential(size=(count, 1, len(offered))) * offered
+        roots = np.sqrt(weights / weights.sum(axis=2, keepdims=True) * (_SHARP if sharp else 1))
+        fresh = Reasons(roots, np.full(count, bias), level - 3, known.miss)
+        fresh = descend(rest, fresh, strength, self.budget, hold_levels=True).reasons
+        if known.rank:  # five times the parameters memorise the pairs sooner
+            return descend(rest, self._widened(fresh), 2 * strength, self.budget).reasons
+        return descend(rest, fresh, strength / 3, self.budget).reasons
+
+    def _widened(self, weightings: Reasons) -> Reasons:
+        """Move most of each comparison's weight into random low-rank rows."""
+        weights = weightings.weights
+        weights = weights + (0.02 * weights.mean(axis=1, keepdims=True) + 1e-4) * self.basic
+        parameters = np.pad(0.5 * weightings.parameters, [(0, 0), (0, QUARTET), (0, 0)])
+        return replace(weightings, parameters=parameters).shaken(0.75 * weights, self.rng)
+
+    def _revived(self, reasons: Reasons, offered: Array) -> Reasons:
+        return reasons.shaken(
+            np.tile(_REVIVAL * offered / offered.sum(), (len(reasons), 1)), self.rng
+        )
+
+    def _settled(self, reasons: Reasons, offered: Array) -> Reasons:
+        """Fit all reasons together, with the `offered` comparisons back in play, and then prune."""
+        if len(reasons):
+            start = with_best_levels(self.likelihood, self._revived(reasons, offered))
+            start = replace(
+                start, leak=max(start.leak, -_SHARP - 1), miss=max(start.miss, -_SHARP - 1)
+            )
+            strength = _SELECTING * self.likelihood.noise / (1 if reasons.rank else 3)
+            reasons = descend(self.likelihood, start, strength, self.budget).reasons
+        return self._pruner(reasons).pruned(reasons)
+
+
+def trimmed(reasons: Reasons) -> Reasons:
+    """Without the comparisons that the penalty has driven to nearly zero, but for the last."""
+    weights = reasons.weights
+    return reasons.masked((weights > NEGLIGIBLE) | (weights == weights.max(axis=1, keepdims=True)))

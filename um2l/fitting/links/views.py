@@ -1,0 +1,79 @@
+"""Learning a view from links, cross-fitted so that it cannot flatter the pairs that taught it."""
+
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import eigh
+from sklearn.utils.extmath import randomized_svd
+
+from um2l.comparisons.base import Comparer
+from um2l.comparisons.views import Embedded, LearnedView
+from um2l.kernels.arrays import Array, Features, dense
+from um2l.kernels.threads import in_parallel
+
+_MOST_COMPONENTS = 256
+_MOST_ROWS_FOR_COMPONENTS = 10_000
+_DIRECTIONS = 64
+_FOLDS = 6
+
+
+class Components(NamedTuple):
+    """The leading singular vectors of some rows, (d, r), and the rows' `scores` on them."""
+
+    axes: Array
+    scores: Array
+
+    @classmethod
+    def of(cls, rows: Features, rng: np.random.Generator) -> "Components":
+        rows = rows.astype(np.float32, copy=False)
+        sample = rows[:: rows.shape[0] // _MOST_ROWS_FOR_COMPONENTS + 1]
+        if min(sample.shape) <= _MOST_COMPONENTS and sample.shape[1] < _MOST_ROWS_FOR_COMPONENTS:
+            axes = np.linalg.svd(dense(sample), full_matrices=False)[2].T
+        else:
+            count = min(_MOST_COMPONENTS, *sample.shape)
+            axes = randomized_svd(sample, count, n_iter=2, random_state=rng.integers(2**31))[2].T
+        return cls(axes, rows @ axes)
+
+
+def learn_view(
+    source: Comparer, components: Components, links: Array, weights: Array, rng: np.random.Generator
+) -> tuple[LearnedView, Embedded]:
+    """The view of all `links`, and each training pair's items under one that saw neither."""
+    scores, n_items = components.scores, len(components.scores)
+    graph = sparse.csr_array((weights, links.T), (n_items, n_items), scores.dtype)
+    graph += graph.T
+    # Or the hubs' many links would decide the view alone.
+    damping = 1 / np.sqrt(graph.sum(axis=1).clip(1e-30))
+    graph = sparse.csr_array(graph * damping[:, None] * damping)
+    directions, centre = _agreeing_directions(scores, graph)
+    folds = rng.permutation(n_items) % _FOLDS
+    points = np.zeros((n_items, _FOLDS, directions.shape[1]), np.float32)
+
+    def leave_out(both: tuple[int, int]) -> None:
+        kept = np.flatnonzero(~np.isin(folds, both))
+        own, middle = _agreeing_directions(scores[kept], graph[kept][:, kept])
+        for fold, other in (both, both[::-1]):
+            points[folds == fold, other] = scores[folds == fold] @ own - middle
+
+    in_parallel(leave_out, list(combinations_with_replacement(range(_FOLDS), 2)))
+    view = LearnedView(source.columns, source, components.axes @ directions, centre)
+    return view, Embedded(points, folds)
+
+
+def _agreeing_directions(scores: Array, graph: sparse.csr_array) -> tuple[Array, Array]:
+    """Directions with the most covariance across links for their variance, under a ridge
+    of the mean variance.
+
+    Each is weighted by that ratio. Also returns the linked items' mean along them.
+    """
+    shares = graph.sum(axis=1) / (graph.sum() or 1)
+    mean = shares @ scores
+    centred = scores - mean
+    across = centred.T @ (graph @ centred) / (graph.sum() or 1)
+    spread = (centred.T * shares) @ centred
+    spread += (spread.diagonal().mean() or 1) * np.eye(len(spread), dtype=spread.dtype)
+    agreement, directions = eigh(across, spread, driver="gvd")
+    directions = (directions * np.sqrt(agreement.clip(0)))[:, -_DIRECTIONS:]
+    return directions, mean @ directions

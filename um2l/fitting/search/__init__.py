@@ -1,1 +1,0 @@
-"""The search for reasons: how many there are, and which columns each uses."""
