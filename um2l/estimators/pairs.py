@@ -83,7 +83,9 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
 
         If `y` is None or all links, every other pair of the items counts as a non-link.
         """
-        items, table, rows = read_training(pairs, 2, self.items if items is None else items, self.column_kinds)
+        items, table, rows = read_training(
+            pairs, 2, self.items if items is None else items, self.column_kinds
+        )
         classes, judgements, _ = label_pairs(pairs, rows, y, sample_weight)
         if not np.any(judgements.links):
             raise ValueError("There is only one class: none of the pairs is a link.")
@@ -122,7 +124,9 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         """
         last = getattr(self, "fitted_", None)
         if last is None:
-            items, table, rows = read_training(pairs, 2, self.items if items is None else items, self.column_kinds)
+            items, table, rows = read_training(
+                pairs, 2, self.items if items is None else items, self.column_kinds
+            )
         else:
             table, rows = self._resolve(pairs, 2, items)
         classes, judgements, listed = label_pairs(pairs, rows, y, sample_weight)

@@ -81,7 +81,9 @@ class UM2LTriplets(MultiMetric):
         """
         last = getattr(self, "fitted_", None)
         if last is None:
-            items, table, rows = read_training(triplets, 3, self.items if items is None else items, self.column_kinds)
+            items, table, rows = read_training(
+                triplets, 3, self.items if items is None else items, self.column_kinds
+            )
         else:
             table, rows = self._resolve(triplets, 3, items)
         weights = read_weights(triplets, sample_weight, len(rows))

@@ -31,7 +31,10 @@ def fit_judgements(
     fit = _by_likelihood if settings.is_likelihood else _by_margins
     fitted = fit(table, judgements, links_only, settings, last)
     # Later batches are weighed against these judgements, by the weights that the user gave.
-    total, stream = float(judgements.weights.sum()), fitted.progress.stream if fitted.progress else None
+    total, stream = (
+        float(judgements.weights.sum()),
+        fitted.progress.stream if fitted.progress else None,
+    )
     usage, recent = total * fitted.reason_shares, np.empty((0, 3))
     return replace(
         fitted, progress=Progress(stream, len(judgements), total, usage, recent, links_only)

@@ -101,7 +101,6 @@ class Fitted:
         geometry = replace(self.geometry, terms=self.geometry.terms._replace(own=None))
         return replace(bare, geometry=geometry, mahalanobis=self.metric)
 
-
     @cached_property
     def item_search(self) -> NeighborSearch:
         return self.geometry.search_among(self.kept_items())

@@ -52,7 +52,9 @@ class PairLikelihood:
 
     def with_popularity(self, popularity: Array) -> Self:
         factors = np.exp(popularity.clip(-LARGEST_EXPONENT / 2, LARGEST_EXPONENT / 2), dtype="f4")
-        return replace(self, boosts=np.prod([factors[self.pairs[:, side]] for side in self.sides], axis=0))
+        return replace(
+            self, boosts=np.prod([factors[self.pairs[:, side]] for side in self.sides], axis=0)
+        )
 
     def by_item(self, by_pair: Array, n_items: int) -> Array:
         """From derivatives by each pair's log odds to those by each item's popularity."""

@@ -93,7 +93,9 @@ class Design:
 
     def select(self, chosen: Array) -> Self:
         scales, offsets = self.scales[chosen], self.offsets[chosen]
-        return replace(self, comparisons=self.comparisons.select(chosen), scales=scales, offsets=offsets)
+        return replace(
+            self, comparisons=self.comparisons.select(chosen), scales=scales, offsets=offsets
+        )
 
     def likelihood(
         self, sample: Sample, kind: type[PairLikelihood] = PairLikelihood

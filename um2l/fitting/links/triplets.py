@@ -53,7 +53,11 @@ def or_embedding(
     """`found`, unless an embedding of the widest features does clearly better on unseen items."""
     cells, rng = Cells(table), settings.rng
     comparers = comparers_of(cells, triplets, settings)
-    sources = [(each, points) for each in comparers if (points := each.points(each.prepare(cells))) is not None]
+    sources = [
+        (each, points)
+        for each in comparers
+        if (points := each.points(each.prepare(cells))) is not None
+    ]
     holdout = Holdout.split(triplets, len(table), rng)
     if not sources or holdout is None or not settings.may_tune:
         return found
