@@ -59,7 +59,11 @@ class CategoryComparer(Comparer):
         """A trend in how common the value is, and an effect of each common value."""
         is_blank = items.codes < 0
         trend = np.column_stack([np.log(self._holders)[items.known] * ~is_blank, is_blank])
-        return [trend, indicators(items.known, len(self.values))]
+        return [trend] if len(self.values) > 2 else [trend, indicators(items.known, 2)]
+
+    def points(self, items: _CategoryCells) -> Features | None:
+        """A view of them learns which different values go together."""
+        return indicators(items.known, len(self.values)) if len(self.values) > 2 else None
 
     def holdings(self, items: _CategoryCells) -> sparse.csr_array:
         return indicators(items.codes)

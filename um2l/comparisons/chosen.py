@@ -12,7 +12,7 @@ from um2l.comparisons.cells import Cells
 from um2l.comparisons.numbers import NumberComparer
 from um2l.comparisons.overlaps import OverlapComparer
 from um2l.comparisons.points import EuclideanComparer, SphereComparer
-from um2l.comparisons.views import LearnedView
+from um2l.comparisons.views import LearnedView, PredictedGroups
 from um2l.kernels.arrays import Array
 
 # The only classes that a model file can ask for.
@@ -23,6 +23,7 @@ _COMPARERS: dict[str, Any] = {
     "euclidean": EuclideanComparer,
     "sphere": SphereComparer,
     "view": LearnedView,
+    "groups": PredictedGroups,
 }
 
 

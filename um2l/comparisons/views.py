@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from um2l.comparisons.base import Comparer, Comparison
 from um2l.comparisons.cells import Cells
+from um2l.comparisons.overlaps import OverlapComparer
 from um2l.comparisons.points import EuclideanComparer
 from um2l.kernels.arrays import Array, squared_lengths
 
@@ -24,6 +26,10 @@ class Embedded(NamedTuple):
     def of(cls, points: Array) -> "Embedded":
         return cls(points[:, None].astype(np.float32), np.zeros(len(points), np.intp))
 
+    def ends(self, pairs: Array) -> tuple[Array, Array]:
+        first, second = pairs.T
+        return self.points[first, self.folds[second]], self.points[second, self.folds[first]]
+
 
 @dataclass(frozen=True, eq=False)
 class LearnedView(Comparer):
@@ -34,12 +40,15 @@ class LearnedView(Comparer):
     centre: Array
 
     def comparisons(self) -> list[Comparison]:
+        of_numbers = isinstance(self.source, EuclideanComparer)
         # Among columns of numbers it would stand in for the few that make a reason.
         angle = Comparison(
             "view angle",
-            is_basic=not isinstance(self.source, EuclideanComparer) or len(self.columns) == 1,
+            is_basic=isinstance(self.source, OverlapComparer)
+            or (of_numbers and len(self.columns) == 1),
         )
-        return [Comparison("view"), angle, Comparison("view root angle")]
+        # New rows of words are shorter in the view than the training rows, so only angles carry over.
+        return [angle, Comparison("view root angle"), *[Comparison("view")] * of_numbers]
 
     def prepare(self, cells: Cells) -> Embedded:
         return Embedded.of(
@@ -47,12 +56,27 @@ class LearnedView(Comparer):
         )
 
     def steps(self, items: Embedded, pairs: Array, wanted: Array) -> Array:
-        first, second = pairs.T
-        left, right = (
-            items.points[first, items.folds[second]],
-            items.points[second, items.folds[first]],
-        )
+        left, right = items.ends(pairs)
         gaps = squared_lengths(left - right)
         lengths = np.sqrt(squared_lengths(left) * squared_lengths(right))
         apart = (1 - np.einsum("ij,ij->i", left, right) / lengths.clip(1e-30)).clip(0)
-        return np.sqrt([gaps, apart, np.sqrt(apart)])[wanted]
+        return np.sqrt([apart, np.sqrt(apart), gaps])[wanted]
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedGroups(LearnedView):
+    """A view whose coordinates are the log chances of belonging to each group of the network.
+
+    `affinities` say how densely each two groups are linked, as shares of the densest.
+    """
+
+    affinities: Array
+
+    def comparisons(self) -> list[Comparison]:
+        return [Comparison("groups")]
+
+    def steps(self, items: Embedded, pairs: Array, wanted: Array) -> Array:
+        left, right = (softmax(side, axis=1) for side in items.ends(pairs))
+        return np.sqrt(-np.log(np.einsum("ij,ij->i", left @ self.affinities, right)).clip(max=0))[
+            None
+        ]

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import gammaincinv, logsumexp
+from scipy.special import logsumexp
 
 from um2l.columns.table import TypedTable
 from um2l.comparisons.base import Comparer
@@ -19,8 +19,7 @@ from um2l.kernels.threads import in_parallel
 from um2l.model.reasons import Reasons
 
 _STEPS_PER_BLOCK, _MOST_PAIRS_PER_BLOCK = 2**21, 2**15
-#: A new item's own term is unknown, so its pairs' chances are averaged over so many values of it.
-_GUESSES = 16
+GRID = np.linspace(-60, 30, 361)
 # A reason that never makes a link likely still needs a reach to measure its distances by.
 _LEAST_REACH = 0.3
 
@@ -35,14 +34,15 @@ class Effect(NamedTuple):
 
 
 class ItemTerms(NamedTuple):
-    """Popularity. exp(own term) is gamma distributed, with this `shape` and a mean of one.
+    """Popularity. `own` has the training items' own terms, with NaN where nothing is known.
 
-    `own` has the training items' terms, with NaN where nothing is known.
+    A new item has none, which makes its pairs less sure. Rows 0 and 1 of `curves` have the log
+    odds of pairs with one and with two new items, where those without own terms are `GRID`.
     """
 
     effects: list[Effect]
-    shape: float | None
-    own: Array | None
+    own: Array | None = None
+    curves: Array | None = None
 
 
 def traits_of(comparer: Comparer, items: Any) -> list[Features]:
@@ -148,12 +148,10 @@ class LinkGeometry(Geometry):
     def log_odds_of(self, items: list[Any], pairs: Array, own: Array) -> Array:
         """`own`, (p, 2), has the terms of each pair's ends."""
         logs = self._log_odds_apart_from_own(items, pairs, pairs) + np.nansum(own, axis=1)
-        n_new = np.isnan(own).sum(axis=1) * (self.terms.shape is not None)
-        log_odds = -np.logaddexp(-logs, self.reasons.miss)
-        for count in (1, 2):
-            if (rows := n_new == count).any():
-                log_odds[rows] = np.interp(logs[rows], *self._averaged[count - 1])
-        return log_odds
+        log_odds, n_new = -np.logaddexp(-logs, self.reasons.miss), np.isnan(own).sum(axis=1)
+        for count, curve in enumerate(() if self.terms.curves is None else self.terms.curves, 1):
+            log_odds[n_new == count] = np.interp(logs[n_new == count], GRID, curve)
+        return np.asarray(log_odds)
 
     def triplet_margins(
         self, table: TypedTable, triplets: Array, own: Array | None = None
@@ -182,18 +180,6 @@ class LinkGeometry(Geometry):
     @staticmethod
     def _own_terms(own: Array | None, pairs: Array) -> Array:
         return np.full(pairs.shape, np.nan) if own is None else own[pairs]
-
-    @cached_property
-    def _averaged(self) -> list[tuple[Array, Array]]:
-        """For one new item and for two: log odds without own terms, and averaged over them."""
-        logs = np.linspace(-80, 40, 2401)
-        single = gammaincinv(self.terms.shape, (np.arange(_GUESSES**2) + 0.5) / _GUESSES**2)
-        curves = []
-        for factors in (single, np.sort(np.outer(single, single), axis=None)):
-            means = factors.reshape(_GUESSES * 4, -1).mean(axis=1)
-            odds = 1 / (np.exp(-logs)[:, None] * means.mean() / means + np.exp(self.reasons.miss))
-            curves.append((logs, np.log((odds / (1 + odds)).sum(1) / (1 / (1 + odds)).sum(1))))
-        return curves
 
     def to_tree(self) -> dict[str, Any]:
         effects = {str(at): effect._asdict() for at, effect in enumerate(self.terms.effects)}

@@ -60,7 +60,7 @@ def _parts(model: LinkGeometry, k: int, space: FeatureSpace, sources: Array) -> 
             factors = np.broadcast_to(factors, (*np.shape(factors)[:-1], len(is_kept)))
             return np.asarray(factors[..., is_kept] / space.factors[own])
 
-        if isinstance(comparer, LearnedView) and (scales := comparer.source.scales("")) is not None:
+        if type(comparer) is LearnedView and (scales := comparer.source.scales("")) is not None:
             if comparison.name != "view":
                 weight *= model.moments[0, at] / (
                     2

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 
 from um2l.comparisons.base import WIDE, Comparer
 from um2l.comparisons.chosen import ComparisonList
@@ -44,7 +45,8 @@ def traits_for(
     traits = []
     for owner, comparer in enumerate(comparers):
         for place, features in enumerate(traits_of(comparer, items[owner])):
-            components = Components.of(features, rng) if features.shape[1] >= WIDE else None
+            is_wide = features.shape[1] >= WIDE or sparse.issparse(features)
+            components = Components.of(features, rng) if is_wide else None
             axes, scores = components or (np.eye(features.shape[1]), dense(features))
             centre, size = scores.mean(axis=0), np.sqrt(scores.var(axis=0).sum())
             if size > 1e-6:

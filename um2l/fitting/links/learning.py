@@ -7,17 +7,20 @@ import numpy as np
 
 from um2l.columns.table import TypedTable
 from um2l.comparisons.base import BLANK, Comparer
+from um2l.comparisons.categories import CategoryComparer
 from um2l.comparisons.cells import Cells
 from um2l.comparisons.choosing import comparers_for
 from um2l.comparisons.chosen import ComparisonList
 from um2l.fitting.geometry.link import ItemTerms, LinkGeometry
 from um2l.fitting.links.blanks import with_blank_costs
 from um2l.fitting.links.design import Design, Trait, traits_for
+from um2l.fitting.links.groups import Memberships, predict_groups
+from um2l.fitting.links.new_items import curves_for_new_items
 from um2l.fitting.links.popularity import Popularity
 from um2l.fitting.links.pruning import NEGLIGIBLE
 from um2l.fitting.links.sampling import Sample, labelled, with_non_links
 from um2l.fitting.links.search import ReasonSearch, trimmed
-from um2l.fitting.links.views import learn_view
+from um2l.fitting.links.views import learn_view, link_graph
 from um2l.fitting.scaling import is_normalised
 from um2l.fitting.settings import Settings
 from um2l.kernels.arrays import Array
@@ -58,7 +61,7 @@ def learn_links(
     items = [comparer.prepare(cells) for comparer in comparers]
     traits = traits_for(comparers, items, rng)
     if settings.rank != "diagonal":
-        _add_views(comparers, items, traits, links, weights, rng)
+        _add_views(comparers, items, traits, links, weights, len(table), rng)
     if links_only:
         holdings = [each.holdings(own) for each, own in zip(comparers, items, strict=True)]
         sample = with_non_links(links, weights, holdings, len(table), rng)
@@ -110,7 +113,7 @@ def learn_links(
     )
 
     has_links = np.isin(np.arange(len(table)), links if links_only else pairs.rows)
-    terms = _item_terms(search.popularity, traits, has_links)
+    terms = _item_terms(search, reasons, traits, has_links, design.unit)
     return Learned(_geometry(design, reasons, terms, probe), sample, alpha, minimum, shares)
 
 
@@ -130,13 +133,21 @@ def _add_views(
     traits: list[Trait],
     links: Array,
     weights: Array,
+    n_items: int,
     rng: np.random.Generator,
 ) -> None:
+    """Whatever is learned from the links themselves: views of wide rows, and predicted groups."""
+    graph, groups = link_graph(links, weights, n_items), None
     for owner, trait in {trait.owner: trait for trait in traits}.items():
-        if trait.components and comparers[owner].points(items[owner]) is not None:
-            view, embedded = learn_view(comparers[owner], trait.components, links, weights, rng)
-            comparers.append(view)
-            items.append(embedded)
+        source = comparers[owner]
+        if trait.components is None or source.points(items[owner]) is None:
+            continue
+        learned = [learn_view(source, trait.components, graph, rng)]
+        if not isinstance(source, CategoryComparer):
+            groups = groups or Memberships.of(graph, rng)
+            learned.append(predict_groups(source, trait.components, groups, rng))
+        comparers += [view for view, _ in learned]
+        items += [embedded for _, embedded in learned]
 
 
 def _basic(design: Design) -> Array:
@@ -188,12 +199,16 @@ def _most_used_first(reasons: Reasons, likelihood: PairLikelihood) -> tuple[Reas
     return reasons.select(order), usage[order] / usage.sum()
 
 
-def _item_terms(popularity: Popularity, traits: list[Trait], is_known: Array) -> ItemTerms:
+def _item_terms(
+    search: ReasonSearch, reasons: Reasons, traits: list[Trait], is_known: Array, unit: float
+) -> ItemTerms:
     """An item without any link may simply not have been asked, so it counts as a new one."""
+    popularity = search.popularity
     effects = [traits[at].effect(coefficients) for at, coefficients in popularity.effects.items()]
     if popularity.shape == np.inf:
-        return ItemTerms(effects, None, None)
-    return ItemTerms(effects, popularity.shape, np.where(is_known, popularity.own, np.nan))
+        return ItemTerms(effects)
+    curves = curves_for_new_items(search.likelihood, reasons, popularity, unit)
+    return ItemTerms(effects, np.where(is_known, popularity.own, np.nan), curves)
 
 
 def _geometry(design: Design, reasons: Reasons, terms: ItemTerms, probe: Sample) -> LinkGeometry:

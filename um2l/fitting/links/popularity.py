@@ -19,6 +19,8 @@ _SHAPES = np.append(np.geomspace(0.1, 100, 25), 1e7)
 #: The prior variances that are tried for a trait's effect.
 _VARIANCES = np.geomspace(1e-3, 10, 17)
 _SWEEPS = 4
+#: Once popularity has earned its price, a further trait only needs this much evidence, in nats.
+_TRAIT_PRICE = 1.5
 
 
 class Coordinates(NamedTuple):
@@ -90,7 +92,7 @@ class Popularity:
                 best, after = int(evidence.argmax()), 0 * before
                 for kept in (variances, spectra, gains):
                     kept.pop(at, None)
-                if evidence[best] > np.log(len(self.traits) + 1):
+                if evidence[best] > _TRAIT_PRICE:
                     variances[at], gains[at] = _VARIANCES[best], evidence[best]
                     effects[at] = axes @ (pulls * variances[at] / (1 + ratios[best]))
                     spectra[at], after = ratios[best] / weights.mean(), trait @ effects[at]
@@ -101,7 +103,7 @@ class Popularity:
         if max([gain, *gains.values()]) < price:
             return self.none(self.traits, len(now))
         own = np.log((shape + counts) / (shape + means))
-        if gain < np.log(len(self.traits) + 1):
+        if gain < _TRAIT_PRICE:
             shape, own = np.inf, 0 * own
         return Popularity(self.traits, own, effects, variances, shape, information)
 
@@ -139,7 +141,7 @@ class Popularity:
     def _promising(self, pull: Array, weights: Array, used: dict[int, Array]) -> list[int]:
         """The traits in use, and then those with a feature that could earn a place, best first."""
         scores = np.array([((pull @ t) ** 2 / (weights @ t**2 + 1e-9)).max() for t in self.traits])
-        fresh = [at for at in np.argsort(-scores) if scores[at] > np.log(len(self.traits) + 1)]
+        fresh = [at for at in np.argsort(-scores) if scores[at] > _TRAIT_PRICE]
         return list(dict.fromkeys([*used, *map(int, fresh)]))
 
 

@@ -77,20 +77,18 @@ def or_embedding(
             return found
     directions = axes / size @ learn_directions(scores / size, triplets, shape, budget, rng)
     view = LearnedView(source.columns, source, directions, np.zeros(directions.shape[1]))
-    return _alone(view, table, triplets)
+    return _alone(view, table, triplets, place=2)
 
 
-def _alone(comparer: Comparer, table: TypedTable, triplets: Judgements) -> Learned:
-    """A model whose one reason is the comparer's first comparison."""
+def _alone(comparer: Comparer, table: TypedTable, triplets: Judgements, place: int = 0) -> Learned:
+    """A model whose one reason is one comparison."""
     comparisons, sample = (
-        ComparisonList.of([comparer]).select(np.arange(1)),
+        ComparisonList([comparer], np.zeros(1, int), np.array([place])),
         labelled(triplets.as_pairs()),
     )
     squared = comparisons.steps(comparisons.prepare(Cells(table)), sample.pairs) ** 2
     reasons = Reasons(np.ones((1, 1, 1)), squared.mean(axis=1), leak=-np.inf, miss=-np.inf)
     moments = np.array([squared.mean(axis=1), squared.std(axis=1)])
-    geometry = LinkGeometry(
-        comparisons, reasons, ItemTerms([], None, None), np.ones((1, 1)), moments
-    )
+    geometry = LinkGeometry(comparisons, reasons, ItemTerms([]), np.ones((1, 1)), moments)
     loss = float(np.logaddexp(0, np.subtract(*squared.reshape(2, -1))).mean())
     return Learned(geometry, sample, 0.0, Minimum(np.empty(0), [loss], True), np.ones(1))

@@ -1,5 +1,6 @@
 """Learning a view from links, cross-fitted so that it cannot flatter the pairs that taught it."""
 
+from collections.abc import Callable
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -37,29 +38,44 @@ class Components(NamedTuple):
         return cls(axes, rows @ axes)
 
 
-def learn_view(
-    source: Comparer, components: Components, links: Array, weights: Array, rng: np.random.Generator
-) -> tuple[LearnedView, Embedded]:
-    """The view of all `links`, and each training pair's items under one that saw neither."""
-    scores, n_items = components.scores, len(components.scores)
-    graph = sparse.csr_array((weights, links.T), (n_items, n_items), scores.dtype)
-    graph += graph.T
-    # Or the hubs' many links would decide the view alone.
+def link_graph(links: Array, weights: Array, n_items: int) -> sparse.csr_array:
+    graph = sparse.csr_array((weights, links.T), (n_items, n_items), np.float32)
+    return graph + graph.T
+
+
+def damped(graph: sparse.csr_array) -> sparse.csr_array:
+    """Each link over the root of its ends' degrees, or the hubs would decide everything."""
     damping = 1 / np.sqrt(graph.sum(axis=1).clip(1e-30))
-    graph = sparse.csr_array(graph * damping[:, None] * damping)
-    directions, centre = _agreeing_directions(scores, graph)
-    folds = rng.permutation(n_items) % _FOLDS
-    points = np.zeros((n_items, _FOLDS, directions.shape[1]), np.float32)
+    return sparse.csr_array(graph * damping[:, None] * damping)
+
+
+def learn_view(
+    source: Comparer, components: Components, graph: sparse.csr_array, rng: np.random.Generator
+) -> tuple[LearnedView, Embedded]:
+    graph, scores = damped(graph), components.scores
+    directions, centre, embedded = cross_fitted(
+        lambda kept: _agreeing_directions(scores[kept], graph[kept][:, kept]), scores, rng
+    )
+    return LearnedView(source.columns, source, components.axes @ directions, centre), embedded
+
+
+def cross_fitted(
+    learn: Callable[[Array], tuple[Array, Array]], scores: Array, rng: np.random.Generator
+) -> tuple[Array, Array, Embedded]:
+    """The directions and the centre that all items teach, and each training pair's items under
+    those that were learned without either.
+    """
+    directions, centre = learn(np.arange(len(scores)))
+    folds = rng.permutation(len(scores)) % _FOLDS
+    points = np.zeros((len(scores), _FOLDS, directions.shape[1]), np.float32)
 
     def leave_out(both: tuple[int, int]) -> None:
-        kept = np.flatnonzero(~np.isin(folds, both))
-        own, middle = _agreeing_directions(scores[kept], graph[kept][:, kept])
+        own, middle = learn(np.flatnonzero(~np.isin(folds, both)))
         for fold, other in (both, both[::-1]):
             points[folds == fold, other] = scores[folds == fold] @ own - middle
 
     in_parallel(leave_out, list(combinations_with_replacement(range(_FOLDS), 2)))
-    view = LearnedView(source.columns, source, components.axes @ directions, centre)
-    return view, Embedded(points, folds)
+    return directions, centre, Embedded(points, folds)
 
 
 def _agreeing_directions(scores: Array, graph: sparse.csr_array) -> tuple[Array, Array]:
