@@ -45,6 +45,7 @@ dependencies:
       - matplotlib==3.11.2
       - narwhals==2.31.0
       - nbformat==5.11.1
+      - networkx==3.6.1
       - numba==0.68.1
       - numpy==2.4.6
       - packaging==25.0

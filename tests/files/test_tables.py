@@ -210,7 +210,7 @@ def test_limits_are_enforced_before_the_rows_are_parsed(tmp_path, monkeypatch, s
     getattr(pd.DataFrame(np.ones((9, 6)), columns=list("abcdef")), writer)(path, index=False)
     for limit in ["FILE_BYTES", "WORKBOOK_BYTES"] if unit == "bytes" else [unit.upper()]:
         monkeypatch.setattr(tables, f"MAX_{limit}", 3)
-    monkeypatch.setattr(tables, "_frame_of", None)
+    monkeypatch.setattr(tables, "_table_of", None)
     with pytest.raises(ValueError, match=f"{unit}, and the limit is 3"):
         read_table(path)
 

@@ -73,9 +73,10 @@ def _fit(command: _Command) -> None:
     known = fit.add_argument_group("what goes together (give one)")
     one = known.add_mutually_exclusive_group(required=True)
     one.add_argument("--label", metavar="COL", help="a column of classes, or of several labels")
-    one.add_argument("--pairs", metavar="FILE", help="two ids a row, and optionally yes or no")
+    one.add_argument("--pairs", metavar="FILE", help="two ids a row, or a network")
     one.add_argument("--triplets", metavar="FILE", help="three ids a row: anchor, closer, farther")
 
+    _link_options(fit)
     reading = _reading_options(fit)
     columns: dict[str, Any] = {"metavar": "COL", "action": "append", "default": []}
     reading.add_argument("--ignore", **columns, help="leave this column out (repeatable)")
@@ -107,6 +108,7 @@ def _predict(command: _Command) -> None:
     questions = predict.add_mutually_exclusive_group()
     questions.add_argument("--pairs", metavar="FILE", help="two ids a row: are they linked?")
     questions.add_argument("--triplets", metavar="FILE", help="three ids a row: which is closer?")
+    _link_options(predict)
     _reading_options(predict)
 
 
@@ -169,6 +171,23 @@ def _new_items_options(parser: argparse.ArgumentParser) -> None:
     _reading_options(parser)
 
 
+def _link_options(parser: argparse.ArgumentParser) -> None:
+    links = parser.add_argument_group("reading pairs and triplets")
+    links.add_argument(
+        "--roles",
+        metavar="COL=ROLE",
+        nargs="+",
+        action="extend",
+        type=_column_and_role,
+        default=[],
+        help="what columns mean: first, second, linked; anchor, closer, farther, option, odd, "
+        "holds; weight, unused",
+    )
+    links.add_argument(
+        "--skip-unknown", action="store_true", help="leave out rows with an id that no item has"
+    )
+
+
 def _reading_options(parser: argparse.ArgumentParser) -> Any:
     reading = parser.add_argument_group("reading the items")
     reading.add_argument("--id", metavar="COL", help="the column of ids")
@@ -200,6 +219,13 @@ def _positive(text: str) -> float:
     if not 0 < value < math.inf:
         raise argparse.ArgumentTypeError(f"{text!r} is not a positive number")
     return value
+
+
+def _column_and_role(text: str) -> tuple[str, str]:
+    column, _, role = text.rpartition("=")
+    if not column:
+        raise argparse.ArgumentTypeError(f"{text!r} is not COL=ROLE, such as Count=weight")
+    return column, role
 
 
 def _rank(text: str) -> int | str:

@@ -13,24 +13,35 @@ from um2l.cli.messages import tell
 from um2l.columns.items import ItemFile, read_new_items
 from um2l.columns.table import TypedTable
 from um2l.files.cells import Spelling, as_text
-from um2l.files.links import read_pairs, read_triplets, suggest_id
+from um2l.files.ids import suggest_id
+from um2l.files.link_table import LinkOptions
+from um2l.files.links import read_pairs
 from um2l.files.tables import write_csv
+from um2l.files.triplets import read_triplets
 from um2l.model.judgements import Judgements
 
 
 def predict(arguments: Namespace) -> None:
     """Answer for the pairs or the triplets, if there are any; else classify the items."""
     model = load_model(arguments.model)
+    options = LinkOptions(
+        dict(arguments.roles), arguments.skip_unknown, Spelling.named(arguments.decimal, None)
+    )
+    notes: list[str] = []
     if arguments.pairs:
         table = _known_items(model, arguments)
-        pairs, _ = read_pairs(arguments.pairs, table.item_names, labels=False)
+        pairs, notes = read_pairs(arguments.pairs, table.item_names, labels=False, options=options)
         answers = _about_pairs(model, table, pairs, values=False)
     elif arguments.triplets:
         table = _known_items(model, arguments)
-        triplets, _ = read_triplets(arguments.triplets, table.item_names)
+        triplets, notes = read_triplets(
+            arguments.triplets, table.item_names, labels=False, options=options
+        )
         answers = _about_triplets(model, table, triplets)
     else:
         answers = _classes(model, arguments)
+    for note in notes:
+        tell(f"note: {note}")
     write_csv(answers, sys.stdout)
 
 

@@ -35,6 +35,8 @@ def fit(arguments: Namespace) -> None:
         label=arguments.label,
         pairs=arguments.pairs,
         triplets=arguments.triplets,
+        roles=dict(arguments.roles),
+        skip_unknown=arguments.skip_unknown,
         ignore=arguments.ignore,
         categories=arguments.category,
         label_separator=arguments.label_separator,

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from um2l.columns.number import NumberColumn
 from um2l.columns.reading import type_frame, type_like
 from um2l.columns.table import TypedTable
 from um2l.files.cells import Spelling, as_text, fold, is_blank, is_named_like_ids, name_cell, spell
+from um2l.files.link_table import count_named
 from um2l.files.tables import find_column, naming, read_table
 
 _NAME_OF_TOTALS = r"(?i)((grand |sub-? ?)?totals?|sum|summe|gesamt)( ?\(.*\))?:?"
@@ -37,13 +39,23 @@ def read_items(
     *,
     id_column: str | None = None,
     label_column: str | None = None,
+    named_in: str | os.PathLike[str] | None = None,
     ignore: Sequence[str] = (),
     categories: Sequence[str] = (),
     spelling: Spelling | None = None,
 ) -> ItemFile:
-    """Read items to learn from. Every column that is not otherwise named is a feature."""
+    """Read items to learn from. Every column that is not otherwise named is a feature.
+
+    `named_in` is a file of pairs or triplets, which shows the column of ids if several could be.
+    """
     with naming(source):
         table = read_table(source)
+    if named_in and not id_column and (id_column := _named_column(table.cells, named_in)):
+        table.notes.append(
+            f"Column {id_column!r} is taken as the items' ids, since {Path(named_in).name} names "
+            "its values; --id chooses another."
+        )
+    with naming(source):
         columns = table.cells.columns
         label = find_column(columns, label_column) if label_column else None
         ignored = [find_column(columns, name) for name in ignore]
@@ -123,6 +135,32 @@ def _guess_id_column(cells: pd.DataFrame) -> str | None:
         if any(set(text) == set(map(str, range(n, n + len(text)))) for n in (0, 1)):
             return name
     return None
+
+
+def _named_column(cells: pd.DataFrame, links: str | os.PathLike[str]) -> str | None:
+    """The column of which the `links` name the most values, unless that is the usual guess."""
+    usual = _guess_id_column(cells)
+    candidates = {}
+    for name, column in cells.items():
+        if column.dtype.kind == "f" or isinstance(column.iloc[0], np.ndarray | dict):
+            continue  # measurements and lists
+        text = as_text(column.head(100))
+        if text.is_unique and not text.str.fullmatch(r"-?[0-9]*[.,][0-9]*[1-9]0*|").any():
+            candidates[name] = as_text(column)
+    candidates = {n: ids for n, ids in candidates.items() if ids.is_unique and (ids != "").all()}
+    if not candidates.keys() - {usual}:
+        return None
+    count = count_named(links)
+    counts = {name: count(ids) for name, ids in candidates.items()}
+    # Unnamed row numbers match any small whole numbers, so they win only where nothing else fits.
+    n_rows_named = counts.pop("index", 0)
+    best = max(counts, key=lambda name: (counts[name], name == usual), default=None)
+    if best is None or counts[best] < n_rows_named * (0.5 if is_named_like_ids(best) else 1):
+        best, counts = "index", {"index": n_rows_named}
+    is_faulty = usual not in candidates and usual is not None  # its repeats are to be reported
+    if is_faulty and count(as_text(cells[usual]).drop_duplicates()) >= counts[best]:
+        return None
+    return best if counts[best] and best != usual else None
 
 
 def _spelling(given: Spelling | None, point_is_usual: bool) -> Spelling:

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_consistent_length
 from um2l.checks import check_choice, check_count
 from um2l.columns.reading import type_table
 from um2l.estimators.base import MultiMetric
-from um2l.estimators.inputs import as_labels
+from um2l.estimators.inputs import as_labels, refuse_label_matrix
 from um2l.estimators.parameters import documented
 from um2l.fitting.classes.learning import NEIGHBORS, TARGETS, Mining, fit_labels
 from um2l.fitting.classes.mining import MOST_ANCHORS
@@ -147,6 +147,7 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
 def _read_labels(y: Any) -> tuple[Array, Array]:
     if y is None:
         raise ValueError("UM2LClassifier requires y to be passed, but the target y is None.")
+    refuse_label_matrix(y)
     y = as_labels(y)
     check_classification_targets(y)
     classes, labels = np.unique(y, return_inverse=True)

@@ -1,17 +1,28 @@
 """What users pass to an estimator, checked: labels, weights, and constraints as positions."""
 
+import sys
+import warnings
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.utils import column_or_1d
 
 from um2l.columns.reading import type_table
 from um2l.columns.table import TypedTable
+from um2l.files.graphs import undirected_entries
 from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
 
 _SHOWN = 3
+
+
+class _MatrixPlaces(np.ndarray):
+    """The places of an adjacency matrix's links: positions, even among items that have ids."""
+
+    n_items: int
 
 
 def read_training(constraints: Any, width: int, items: Any) -> tuple[Any, TypedTable, Array]:
@@ -39,17 +50,28 @@ def label_pairs(
     """
     classes, links = _read_links(given.links if isinstance(given, Judgements) else y, len(rows))
     weights = read_weights(given, sample_weight, len(rows))
-    return classes, Judgements(rows, links, weights).counted(), rows[links]
+    pairs = Judgements(rows, links, weights).counted()
+    # Pairs of features name no items, so two equal rows may well be two of them.
+    if (rows[:, 0] == rows[:, 1]).any() and as_constraint_array(given, 2).ndim == 2:
+        pairs = pairs.without_self_links(partial(warnings.warn, stacklevel=4))
+    return classes, pairs, rows[links]
 
 
 def read_weights(given: Any, sample_weight: Any, count: int) -> Array:
+    name = "sample_weight"
     if sample_weight is None:
-        return given.weights if isinstance(given, Judgements) else np.ones(count)
+        name = "The network's weights"
+        if sparse.issparse(given):
+            sample_weight = undirected_entries(given)[1]
+        elif _is_graph(given):
+            sample_weight = [weight for *_, weight in given.edges(data="weight", default=1)]
+        else:
+            return given.weights if isinstance(given, Judgements) else np.ones(count)
     weights = np.asarray(sample_weight, dtype=float)
     if weights.shape != (count,):
         raise ValueError(f"sample_weight has shape {weights.shape}, but there are {count} rows.")
     if not (np.isfinite(weights) & (weights >= 0)).all() or not weights.any():
-        raise ValueError("sample_weight must be finite, never negative, and not all zero.")
+        raise ValueError(f"{name} must be finite, never negative, and not all zero.")
     return weights
 
 
@@ -66,6 +88,17 @@ def _read_links(y: Any, count: int) -> tuple[Array, Array]:
         if set(seen) <= {unlinked, 1}:
             return np.array([unlinked, 1]).astype(labels.dtype), labels == 1
     raise ValueError(f"y must be 1/0, +1/-1 or True/False; got {seen[:5]}.")
+
+
+def refuse_label_matrix(y: Any) -> None:
+    shape = y.shape if hasattr(y, "shape") else np.asarray(y, dtype=object).shape
+    if len(shape) == 2 and shape[1] > 1:
+        raise ValueError(
+            f"y should be a 1d array, with one class an item; got the shape {shape}. If it has a "
+            "column of 1 and 0 for each label, link the items that share one: "
+            "Y = scipy.sparse.csr_array(y, dtype=float); "
+            "UM2LPairs(X).fit(scipy.sparse.triu(Y @ Y.T, 1))"
+        )
 
 
 def as_labels(y: Any) -> Array:
@@ -86,8 +119,10 @@ def as_labels(y: Any) -> Array:
 def as_constraint_array(constraints: Any, width: int) -> Array:
     """(n, width) ids or positions, or (n, width, d) features."""
     name = "pairs" if width == 2 else "triplets"
+    if width == 2 and (sparse.issparse(constraints) or _is_graph(constraints)):
+        constraints = _edges_of(constraints)
     try:
-        array = constraints.rows if isinstance(constraints, Judgements) else np.asarray(constraints)
+        array = constraints.rows if isinstance(constraints, Judgements) else _as_array(constraints)
     except ValueError as error:
         raise ValueError(f"Each row of {name} must hold exactly {width} items.") from error
     if array.dtype.kind == "U" and not isinstance(constraints, np.ndarray):
@@ -95,11 +130,36 @@ def as_constraint_array(constraints: Any, width: int) -> Array:
     if array.ndim and not len(array):
         raise ValueError(f"There are no constraints: {name} is empty.")
     if array.ndim not in (2, 3) or array.shape[1] != width:
+        is_square = width == array.ndim == 2 and len(array) == array.shape[1]
+        hint = " Pass an adjacency matrix as scipy.sparse.csr_array(matrix)." if is_square else ""
         raise ValueError(
             f"{name} must have shape (n, {width}) for ids or positions, or (n, {width}, d) for "
-            f"features; got {array.shape}."
+            f"features; got {array.shape}.{hint}"
         )
     return array
+
+
+def _as_array(constraints: Any) -> Array:
+    return constraints if isinstance(constraints, _MatrixPlaces) else np.asarray(constraints)
+
+
+def _is_graph(given: Any) -> bool:
+    networkx = sys.modules.get("networkx")  # whoever has a graph has imported it
+    return networkx is not None and isinstance(given, networkx.Graph)
+
+
+def _edges_of(network: Any) -> Array:
+    """A graph's edges as its nodes, or an adjacency matrix's as positions."""
+    if _is_graph(network):
+        ends = (node for edge in network.edges() for node in edge)
+        return np.fromiter(ends, dtype=object).reshape(-1, 2)
+    if network.ndim != 2 or network.shape[0] != network.shape[1]:
+        raise ValueError(f"An adjacency matrix must be square; got the shape {network.shape}.")
+    if not (sparse.coo_array(network).data >= 0).all():
+        raise ValueError("An adjacency matrix holds weights, which cannot be negative or NaN.")
+    places = undirected_entries(network)[0].view(_MatrixPlaces)
+    places.n_items = network.shape[0]
+    return places
 
 
 def distinct_items(features: Array) -> tuple[Any, Array]:
@@ -113,6 +173,13 @@ def distinct_items(features: Array) -> tuple[Any, Array]:
 
 def locate(named: Array, table: TypedTable, by_position: bool = False) -> Array:
     """The positions of the items that `named` holds: by id, if the table has ids."""
+    if isinstance(named, _MatrixPlaces):
+        if named.n_items != len(table):
+            raise ValueError(
+                f"The adjacency matrix has {named.n_items:,} rows, but there are {len(table):,} "
+                "items: it needs a row and a column for each, in their order."
+            )
+        return np.asarray(named)
     if (ids := table.ids) is None or by_position:
         return _checked_positions(named, len(table))
     if not ids.is_unique:

@@ -195,7 +195,8 @@ class SharedLabels:
         return len(self.item_rows())
 
     def describe(self) -> str:
-        return f"{self.labels.nunique():,} labels, several an item (linked means sharing one)"
+        several = "" if self.labels.index.is_unique else ", several an item"
+        return f"{self.labels.nunique():,} labels{several} (linked means sharing one)"
 
     def item_rows(self) -> Array:
         return self.labels.index.unique().to_numpy()

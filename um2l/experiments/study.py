@@ -12,6 +12,7 @@ from um2l.evaluation.held_out import cross_validate
 from um2l.evaluation.reading import task_of_labels, task_of_pairs, task_of_triplets
 from um2l.evaluation.tasks import Task
 from um2l.files.cells import Spelling
+from um2l.files.link_table import LinkOptions
 from um2l.files.tables import naming, split_sheet
 
 Source = str | os.PathLike[str]
@@ -25,7 +26,7 @@ class Study:
 
     Give exactly one of `label` (a column of `items`), `pairs` and `triplets` (files).
     `folds=None` suits their number to the data, and 0 skips the held-out scores.
-    `model` holds parameters of the estimator.
+    `model` holds parameters of the estimator, and `roles` what columns of pairs or triplets mean.
     """
 
     items: Source
@@ -41,10 +42,14 @@ class Study:
     folds: int | None = None
     seed: int = 0
     model: Mapping[str, Any] = field(default_factory=dict)
+    roles: Mapping[str, str] = field(default_factory=dict)
+    skip_unknown: bool = False
 
     def __post_init__(self) -> None:
         if sum(given is not None for given in (self.label, self.pairs, self.triplets)) != 1:
             raise ValueError("A study needs exactly one of label, pairs and triplets.")
+        if self.label is not None and (self.roles or self.skip_unknown):
+            raise ValueError("--roles and --skip-unknown are for pairs and triplets, not labels.")
         if self.folds and not 2 <= self.folds <= MAX_FOLDS:
             raise ValueError(f"folds must be 0, or from 2 to {MAX_FOLDS}, not {self.folds}.")
 
@@ -60,6 +65,7 @@ def run_study(study: Study, progress: bool = False) -> Any:
         study.items,
         id_column=study.id,
         label_column=study.label,
+        named_in=study.pairs or study.triplets,
         ignore=study.ignore,
         categories=study.categories,
         spelling=Spelling.named(study.decimal, study.dates),
@@ -98,7 +104,8 @@ def _read_task(study: Study, items: ItemFile, notes: list[str]) -> Task:
             return task_of_labels(items.labels, study.label_separator, study.seed, notes)
     if items.id_column is None:
         raise ValueError(f"{study.items}: Name the column that holds the items' ids (--id).")
+    options = LinkOptions(study.roles, study.skip_unknown, Spelling.named(study.decimal, None))
     if study.pairs is not None:
-        return task_of_pairs(study.pairs, items.table.item_names, notes)
+        return task_of_pairs(study.pairs, items.table.item_names, options, notes)
     assert study.triplets is not None
-    return task_of_triplets(study.triplets, items.table.item_names, notes)
+    return task_of_triplets(study.triplets, items.table.item_names, options, notes)

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice, pairwise
 from math import inf
 from pathlib import Path
@@ -28,6 +28,7 @@ MAX_CELLS = 200_000_000
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _CODECS = ["utf_8", "utf_16", "cp1252"]
+_REMARKS = re.compile("(?:\n*[#%]+(?: .*)?\n)+")  # #tag may be an id
 _HEADER_SEARCH_ROWS = 100
 _CELLS_A_BATCH = 200_000
 _GARBLED = 0.7  # text this chaotic as Windows-1252 is in some other encoding
@@ -42,6 +43,9 @@ class RawTable:
     cells: pd.DataFrame
     point_is_usual: bool = True
     notes: list[str] = field(default_factory=list)
+    has_header: bool = True
+    is_edge_list: bool = False  # with spaces or remarks, which no spreadsheet or data frame writes
+    last_remark: list[str] = field(default_factory=list)  # above the table, split like a row
 
 
 @contextmanager
@@ -63,13 +67,16 @@ def split_sheet(source: str | os.PathLike[str]) -> tuple[Path, str | None]:
 def read_table(
     source: str | os.PathLike[str], is_data: Callable[[list[str]], bool] | None = None
 ) -> RawTable:
-    """Read a table. It needs a header, unless `is_data` says that its first row is none."""
+    """Read a table. It needs a header, unless `is_data` says that its first row is none.
+
+    Such a table of links may also be parted by spaces, and begin with lines of remarks.
+    """
     path, sheet = split_sheet(source)
     is_workbook = path.suffix.lower() in _WORKBOOKS
     most_bytes = MAX_WORKBOOK_BYTES if is_workbook else MAX_FILE_BYTES
-    _check_limit(path.stat().st_size, most_bytes, "bytes")
+    check_limit(path.stat().st_size, most_bytes, "bytes")
     if is_workbook:
-        table = RawTable(_frame_of(enumerate(_read_sheet(path, sheet), start=1), is_data, _typed))
+        table = _table_of(enumerate(_read_sheet(path, sheet), start=1), is_data, _typed)
     elif path.suffix.lower() in (".parquet", ".pq"):
         table = RawTable(_read_parquet(path))
     else:
@@ -110,15 +117,15 @@ def _key(name: str) -> str:
     return re.sub(r"[\s_-]+", "", name).casefold()
 
 
-def _check_limit(size: int, limit: int, unit: str) -> None:
+def check_limit(size: int, limit: int, unit: str) -> None:
     if size > limit:
         raise ValueError(f"It has {size:,} {unit}, and the limit is {limit:,}: use a part of it.")
 
 
 def _check_shape(n_rows: int, n_columns: int) -> None:
-    _check_limit(n_rows, MAX_ROWS, "rows")
-    _check_limit(n_columns, MAX_COLUMNS, "columns")
-    _check_limit(n_rows * n_columns, MAX_CELLS, "cells")
+    check_limit(n_rows, MAX_ROWS, "rows")
+    check_limit(n_columns, MAX_COLUMNS, "columns")
+    check_limit(n_rows * n_columns, MAX_CELLS, "cells")
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:
@@ -175,13 +182,26 @@ def _read_text(path: Path, is_data: Callable[[list[str]], bool] | None) -> RawTa
     is_legacy = reading is not None and reading.encoding == "cp1252"
     if reading is None or "\0" in text or (is_legacy and reading.chaos >= _GARBLED):
         raise ValueError("It is not a table in UTF-8, UTF-16 or Windows-1252: save it as UTF-8.")
+    remarks = []
+    if is_data is not None and (top := _REMARKS.match(text)):
+        remarks = list(filter(None, (line.lstrip("#% ") for line in top[0].splitlines())))
+        text = "\n" * top[0].count("\n") + text[top.end() :]  # so that rows keep their numbers
     sample = text[:10_000].rpartition("\n")[0] or text[:10_000]
     dialect = Detector().detect(sample, delimiters=",;\t|") if sample.strip() else None
     separator = (dialect and dialect.delimiter) or ","
+    lines = list(filter(str.strip, sample.splitlines()))
+    if is_data is not None and sum(separator in line for line in lines) * 2 < len(lines):
+        separator, text = " ", re.sub("(?m) +$", "", text.replace("\t", " "))
     n_lines = text.count("\n")
     _check_shape(n_lines, text.count(separator) // (n_lines + 1))
     notes = [f"{path.name} is not UTF-8, so it is read as Windows-1252."] if is_legacy else []
-    return RawTable(_frame_of(_records(text, separator), is_data, _text), separator != ";", notes)
+    return replace(
+        _table_of(_records(text, separator), is_data, _text),
+        point_is_usual=separator != ";",
+        notes=notes,
+        is_edge_list=separator == " " or bool(remarks),
+        last_remark=[w.strip() for line in remarks[-1:] for w in line.split(separator) if w],
+    )
 
 
 def _records(text: str, separator: str) -> Iterator[Row]:
@@ -211,11 +231,11 @@ def _typed(records: Sequence[list[Any]]) -> pd.DataFrame:
     return pd.DataFrame(cells, dtype=object)
 
 
-def _frame_of(
+def _table_of(
     rows: Iterable[Row],
     is_data: Callable[[list[str]], bool] | None,
     as_frame: Callable[[Sequence[list[Any]]], pd.DataFrame],
-) -> pd.DataFrame:
+) -> RawTable:
     filled = (row for row in rows if any(cell != "" and spell(cell) for cell in row[1]))
     top = list(islice(filled, _HEADER_SEARCH_ROWS))
     if not top:
@@ -223,8 +243,8 @@ def _frame_of(
     start = _find_header([[spell(cell) for cell in cells] for _, cells in top])
     header_number, header = top[start]
     names = [spell(cell) for cell in header]
-    _check_limit(len(names), MAX_COLUMNS, "columns")
-    if is_data is not None and is_data([name for name in names if name]):
+    check_limit(len(names), MAX_COLUMNS, "columns")
+    if is_data is not None and is_data(names):
         names, header = [f"column {at + 1}" if name else "" for at, name in enumerate(names)], []
     else:
         start += 1
@@ -236,7 +256,8 @@ def _frame_of(
     while batch := list(islice(body, max(1_000, _CELLS_A_BATCH // len(names)))):
         numbers, records = zip(*batch, strict=True)
         batches.append(as_frame(records).set_axis(pd.Index(numbers, name="row")))
-    return _name_columns(pd.concat(batches), names) if batches else pd.DataFrame()
+    frame = _name_columns(pd.concat(batches), names) if batches else pd.DataFrame()
+    return RawTable(frame, has_header=bool(header))
 
 
 def _find_header(rows: list[list[str]]) -> int:
@@ -244,9 +265,10 @@ def _find_header(rows: list[list[str]]) -> int:
     used = [[at for at, cell in enumerate(row) if cell] for row in rows]
     usual_end = Counter(columns[-1] for columns in reversed(used)).most_common(1)[0][0]
     most = max(map(len, used))
-    for position, columns in enumerate(used):
+    for position, (row, columns) in enumerate(zip(rows, used, strict=True)):
+        is_remark = row[0].startswith("# ") and len(row) != len(rows[-1])
         spans = columns[-1] >= usual_end or len(columns) >= max(3, most - 1)
-        if len(columns) > most / 2 and spans:
+        if len(columns) > most / 2 and spans and not is_remark:
             return position
     return 0
 

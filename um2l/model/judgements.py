@@ -1,5 +1,6 @@
 """Pairs or triplets, a row each: the one shape that they have from the reader to the objective."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -34,6 +35,16 @@ class Judgements:
     def counted(self) -> "Judgements":
         """Without those of no weight."""
         return self.take(self.weights > 0)
+
+    def without_self_links(self, tell: Callable[[str], object]) -> "Judgements":
+        """An item is at no distance from itself under any metric, so such a link shows nothing."""
+        to_itself = np.asarray(self.links) & (self.rows[:, 0] == self.rows[:, 1])
+        if not to_itself.any():
+            return self
+        if to_itself.all():
+            raise ValueError("Every link joins an item to itself: give links between two items.")
+        tell(f"Links from an item to itself ({to_itself.sum():,}) are left out.")
+        return self.take(~to_itself)
 
     def normalised(self) -> "Judgements":
         """With a largest weight of one."""

@@ -150,6 +150,8 @@ properties:
         ignore: {type: array, items: {type: string}}
         categories: {type: array, items: {type: string}}
         label_separator: {type: string}
+        roles: {type: object, additionalProperties: {type: string}}
+        skip_unknown: {type: boolean}
         decimal: {type: string}
         dates: {type: string}
         folds: {type: integer, minimum: 0}
