@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype, is_object_dtype
+from pandas.api.types import infer_dtype, is_object_dtype, is_scalar
 
 from um2l.columns.category import CategoryColumn
 from um2l.columns.left_out import LeftOutColumn
@@ -22,6 +22,7 @@ from um2l.files.tables import find_column, naming, read_table
 _NAME_OF_TOTALS = r"(?i)((grand |sub-? ?)?totals?|sum|summe|gesamt)( ?\(.*\))?:?"
 _TOTALS = "Row {} looks like a row of totals: delete it, or move it up if it is an item."
 _FEWEST_SUMMED = 5
+_SEARCHED = 50  # leading columns; further on, ids must be named as such
 
 
 @dataclass
@@ -141,8 +142,9 @@ def _named_column(cells: pd.DataFrame, links: str | os.PathLike[str]) -> str | N
     """The column of which the `links` name the most values, unless that is the usual guess."""
     usual = _guess_id_column(cells)
     candidates = {}
-    for name, column in cells.items():
-        if column.dtype.kind == "f" or isinstance(column.iloc[0], np.ndarray | dict):
+    for name in dict.fromkeys([*cells.columns[:_SEARCHED], *filter(is_named_like_ids, cells)]):
+        column = cells[name]
+        if column.dtype.kind == "f" or not all(map(is_scalar, column.head(100))):
             continue  # measurements and lists
         text = as_text(column.head(100))
         if text.is_unique and not text.str.fullmatch(r"-?[0-9]*[.,][0-9]*[1-9]0*|").any():
