@@ -73,16 +73,18 @@ def _fit(command: _Command) -> None:
     known = fit.add_argument_group("what goes together (give one)")
     one = known.add_mutually_exclusive_group(required=True)
     one.add_argument("--label", metavar="COL", help="a column of classes, or of several labels")
-    one.add_argument("--pairs", metavar="FILE", help="two ids a row, and optionally yes or no")
+    one.add_argument("--pairs", metavar="FILE", help="two ids a row, or a network")
     one.add_argument("--triplets", metavar="FILE", help="three ids a row: anchor, closer, farther")
 
+    _link_options(fit)
     reading = _reading_options(fit)
     columns: dict[str, Any] = {"metavar": "COL", "action": "append", "default": []}
     reading.add_argument("--ignore", **columns, help="leave this column out (repeatable)")
     reading.add_argument("--category", **columns, help="read it as categories (repeatable)")
     reading.add_argument(
         "--kind",
-        **columns | {"metavar": "COL=KIND", "type": _kind},
+        **columns
+        | {"metavar": "COL=KIND", "type": _setting("a column and its kind, as in title=text")},
         help="number, date, time, category, text, tags, place or vector (repeatable)",
     )
     reading.add_argument(
@@ -115,6 +117,7 @@ def _predict(command: _Command) -> None:
     questions = predict.add_mutually_exclusive_group()
     questions.add_argument("--pairs", metavar="FILE", help="two ids a row: are they linked?")
     questions.add_argument("--triplets", metavar="FILE", help="three ids a row: which is closer?")
+    _link_options(predict)
     _reading_options(predict)
 
 
@@ -177,6 +180,23 @@ def _new_items_options(parser: argparse.ArgumentParser) -> None:
     _reading_options(parser)
 
 
+def _link_options(parser: argparse.ArgumentParser) -> None:
+    links = parser.add_argument_group("reading pairs and triplets")
+    links.add_argument(
+        "--roles",
+        metavar="COL=ROLE",
+        nargs="+",
+        action="extend",
+        type=_setting("COL=ROLE, such as Count=weight"),
+        default=[],
+        help="what columns mean: first, second, linked; anchor, closer, farther, option, odd, "
+        "holds; weight, unused",
+    )
+    links.add_argument(
+        "--skip-unknown", action="store_true", help="leave out rows with an id that no item has"
+    )
+
+
 def _reading_options(parser: argparse.ArgumentParser) -> Any:
     reading = parser.add_argument_group("reading the items")
     reading.add_argument("--id", metavar="COL", help="the column of ids")
@@ -210,11 +230,14 @@ def _positive(text: str) -> float:
     return value
 
 
-def _kind(text: str) -> tuple[str, str]:
-    column, _, kind = text.rpartition("=")
-    if not column:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a column and its kind, as in title=text")
-    return column, kind
+def _setting(example: str) -> Callable[[str], tuple[str, str]]:
+    def column_and_value(text: str) -> tuple[str, str]:
+        column, _, value = text.rpartition("=")
+        if not column:
+            raise argparse.ArgumentTypeError(f"{text!r} is not {example}")
+        return column, value
+
+    return column_and_value
 
 
 def _rank(text: str) -> int | str:

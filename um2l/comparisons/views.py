@@ -47,7 +47,7 @@ class LearnedView(Comparer):
             is_basic=isinstance(self.source, OverlapComparer)
             or (of_numbers and len(self.columns) == 1),
         )
-        # New rows of words are shorter in the view than the training rows, so only angles carry over.
+        # New rows of words are shorter in the view than training rows, so only angles carry over.
         return [angle, Comparison("view root angle"), *[Comparison("view")] * of_numbers]
 
     def prepare(self, cells: Cells) -> Embedded:

@@ -154,6 +154,8 @@ properties:
           additionalProperties: {enum: [number, date, time, category, text, tags, place, vector]}
         missing: {type: array, items: {type: [string, number]}}
         label_separator: {type: string}
+        roles: {type: object, additionalProperties: {type: string}}
+        skip_unknown: {type: boolean}
         decimal: {type: string}
         dates: {type: string}
         folds: {type: integer, minimum: 0}
