@@ -10,8 +10,6 @@ from scipy import sparse
 from um2l.comparisons.cells import Cells
 from um2l.kernels.arrays import Array, Features
 
-#: A value or word that fewer items hold is not remembered: it is simply rare, like an unseen one.
-FEWEST_HOLDERS = 5
 #: From so many features up, a view of them is learned, and popularity reads their components.
 WIDE = 16
 

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from um2l.comparisons.base import BLANK, FEWEST_HOLDERS, Comparer, Comparison, indicators, or_blank
+from um2l.columns.base import FEWEST_HOLDERS
+from um2l.comparisons.base import BLANK, Comparer, Comparison, indicators, or_blank
 from um2l.comparisons.cells import Cells
 from um2l.kernels.arrays import Array, Features
 

@@ -8,7 +8,8 @@ from scipy import sparse
 from scipy.ndimage import uniform_filter1d
 from scipy.special import ndtr
 
-from um2l.comparisons.base import BLANK, FEWEST_HOLDERS, Comparer, Comparison, indicators
+from um2l.columns.base import FEWEST_HOLDERS
+from um2l.comparisons.base import BLANK, Comparer, Comparison, indicators
 from um2l.comparisons.cells import Cells
 from um2l.kernels.arrays import Array, Features, dense
 

@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from um2l.comparisons.base import BLANK, FEWEST_HOLDERS, WIDE, Comparer, Comparison, or_blank
+from um2l.columns.base import FEWEST_HOLDERS
+from um2l.comparisons.base import BLANK, WIDE, Comparer, Comparison, or_blank
 from um2l.comparisons.cells import Cells
 from um2l.kernels.arrays import Array, Features, dense
 from um2l.kernels.pairs import sparse_overlaps

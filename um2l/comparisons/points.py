@@ -8,9 +8,9 @@ from scipy import sparse
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
+from um2l.columns.base import FEWEST_HOLDERS
 from um2l.comparisons.base import (
     BLANK,
-    FEWEST_HOLDERS,
     WIDE,
     Comparer,
     Comparison,

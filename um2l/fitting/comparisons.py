@@ -11,7 +11,7 @@ from um2l.fitting.finishing import finish, warn_if_cut_short, warn_of
 from um2l.fitting.fitted import Fitted, Progress
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.links.learning import Learned, learn_links
-from um2l.fitting.links.triplets import by_distance, learn_positions, or_embedding
+from um2l.fitting.links.positions import by_distance, learn_positions
 from um2l.fitting.margin.problems import AUTOMATIC_RANK
 from um2l.fitting.margin.tuning import Outcome, fit_margins
 from um2l.fitting.non_links import with_non_links
@@ -43,10 +43,12 @@ def fit_judgements(
 
 def fit_without_features(ids: pd.Index, triplets: Judgements, settings: Settings) -> Fitted:
     """The learned positions become the items' table."""
-    positions = learn_positions(len(ids), triplets, settings)
+    positions, (_, history, _) = learn_positions(len(ids), triplets, settings)
     names = [f"axis {at + 1}" for at in range(positions.shape[1])]
     table = type_frame(pd.DataFrame(positions, ids, names)).learn()
-    return _kept(by_distance(table, triplets), table, triplets, settings)
+    geometry = by_distance(positions)
+    figures = 0.0, geometry.reach, history[-1], np.array(history), np.ones(1)
+    return Fitted(geometry, table, *figures, judgements=triplets)
 
 
 def _by_likelihood(
@@ -66,8 +68,6 @@ def _by_likelihood(
         learned = learn_links(rows, local, settings, last.geometry, last.alpha)
     else:
         learned = learn_links(rows, local, settings)
-    if judgements.links is None and len(learned.shares) == 1 and settings.rank != "diagonal":
-        learned = or_embedding(learned, rows, local, settings)
     if links_only:
         pairs, n_links, weights, _ = learned.sample
         judgements = Judgements(pairs, np.arange(len(pairs)) < n_links, weights)

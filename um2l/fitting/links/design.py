@@ -99,9 +99,7 @@ class Design:
             self, comparisons=self.comparisons.select(chosen), scales=scales, offsets=offsets
         )
 
-    def likelihood(
-        self, sample: Sample, kind: type[PairLikelihood] = PairLikelihood
-    ) -> PairLikelihood:
+    def likelihood(self, sample: Sample) -> PairLikelihood:
         def steps_of(block: slice) -> Array:
             return self.comparisons.steps(self.items, sample.pairs[block]) * self.scales[:, None]
 
@@ -110,7 +108,7 @@ class Design:
         # Weights say which pairs matter more, not that there are more of them.
         weights = sample.weights * sample.weights.sum() / (sample.weights @ sample.weights)
         weights, rates = weights.astype(np.float32), (sample.rates / self.unit).astype(np.float32)
-        return kind(steps, sample.pairs, sample.n_links, weights, rates, ones, 0 * ones)
+        return PairLikelihood(steps, sample.pairs, sample.n_links, weights, rates, ones, 0 * ones)
 
     def outward(self, reasons: Reasons) -> Reasons:
         """From the fit's scale to that of the comparers and of all pairs."""

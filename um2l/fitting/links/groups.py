@@ -8,7 +8,8 @@ from scipy import sparse
 from sklearn.decomposition import non_negative_factorization
 from sklearn.exceptions import ConvergenceWarning
 
-from um2l.comparisons.base import FEWEST_HOLDERS, Comparer
+from um2l.columns.base import FEWEST_HOLDERS
+from um2l.comparisons.base import Comparer
 from um2l.comparisons.views import Embedded, PredictedGroups
 from um2l.fitting.links.views import Components, cross_fitted, damped
 from um2l.kernels.arrays import Array
@@ -46,7 +47,7 @@ def predict_groups(
 ) -> tuple[PredictedGroups, Embedded]:
     """By a softmax regression on the source's components."""
     size = np.sqrt((components.scores**2).sum(axis=1).mean())
-    scores, has_links = components.scores / size, groups.shares.any(axis=1)
+    scores, has_links = components.scores / size, groups.shares.sum(axis=1) > 0
 
     def learn(kept: Array) -> tuple[Array, Array]:
         kept = kept[has_links[kept]]

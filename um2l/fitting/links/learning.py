@@ -1,6 +1,6 @@
 """A fit of the link likelihood, from a typed table and judgements to a `LinkGeometry`."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,6 +27,7 @@ from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
 from um2l.model.likelihood import PairLikelihood, TripletLikelihood
 from um2l.model.reasons import Reasons
+from um2l.solvers.base import Budget
 from um2l.solvers.lbfgs import Minimum
 
 #: The search reads at most so many pairs, and five for each link where it drew the non-links.
@@ -57,7 +58,7 @@ def learn_links(
     cells, rng, pairs = Cells(table), settings.rng, judgements.as_pairs()
     links, weights = pairs.rows[pairs.links], pairs.weights[pairs.links]
     links_only = len(links) == len(pairs)
-    comparers = comparers_of(cells, judgements, settings)
+    comparers = _comparers(cells, judgements, settings)
     items = [comparer.prepare(cells) for comparer in comparers]
     traits = traits_for(comparers, items, rng)
     if settings.rank != "diagonal":
@@ -89,35 +90,26 @@ def learn_links(
 
     settings.progress.set_description("fitting")
     used = np.flatnonzero(reasons.weights.any(axis=0))
-    design, reasons = (
-        design.select(used),
-        replace(reasons, parameters=reasons.parameters[..., used]),
-    )
-    likelihood = design.likelihood(
-        sample, TripletLikelihood if judgements.links is None else PairLikelihood
-    )
-    search.likelihood, total = (
-        likelihood.with_popularity(search.popularity.values),
-        float(likelihood.weights.sum()),
-    )
+    design = design.select(used)
+    reasons = replace(reasons, parameters=reasons.parameters[..., used])
+    search.likelihood = design.likelihood(sample).with_popularity(search.popularity.values)
+    total = float(search.likelihood.weights.sum())
     alpha = last_alpha if settings.alpha is None else settings.alpha
     alpha = search.strength(reasons, is_broad) / total if alpha is None else alpha
-    for _ in range(2):
-        reasons = search.with_popularity(reasons, alpha * total).reasons
-    fitted, _, minimum = search.refit(reasons, alpha * total, settings.budget)
-    minimum = minimum._replace(
-        values=[value / total for value in minimum.values or [likelihood.loss(fitted)]]
-    )
-    reasons, shares = _most_used_first(
-        _floored(fitted, is_broad or settings.alpha is not None), search.likelihood
-    )
+    reasons, _, minimum = search.finished(reasons, alpha * total, settings.budget)
+    if judgements.links is None:
+        reasons, minimum = _as_triplets(search, reasons, minimum, alpha * total, settings.budget)
+    values = minimum.values or [search.likelihood.loss(reasons)]
+    minimum = minimum._replace(values=[value / total for value in values])
+    reasons = _floored(reasons, may_drop=is_broad or settings.alpha is not None)
+    reasons, shares = _most_used_first(reasons, search.likelihood)
 
     has_links = np.isin(np.arange(len(table)), links if links_only else pairs.rows)
     terms = _item_terms(search, reasons, traits, has_links, design.unit)
     return Learned(_geometry(design, reasons, terms, probe), sample, alpha, minimum, shares)
 
 
-def comparers_of(cells: Cells, judgements: Judgements, settings: Settings) -> list[Comparer]:
+def _comparers(cells: Cells, judgements: Judgements, settings: Settings) -> list[Comparer]:
     pairs, standardize = judgements.as_pairs(), settings.standardize
     links, others = (pairs.rows[pairs.links == label] for label in (True, False))
     if not len(others):
@@ -165,6 +157,24 @@ def _searched(search: ReasonSearch, settings: Settings) -> tuple[Reasons, bool]:
     return found
 
 
+def _as_triplets(
+    search: ReasonSearch, reasons: Reasons, minimum: Minimum, strength: float, budget: Budget
+) -> tuple[Reasons, Minimum]:
+    """Refit by the triplets' own likelihood, if that gains more than its freedom alone would.
+
+    If it does not, their close pairs are links and their far pairs are not, which says more.
+    """
+    as_pairs, popularity = search.likelihood, search.popularity
+    triplets = TripletLikelihood(*(getattr(as_pairs, each.name) for each in fields(as_pairs)))
+    search.likelihood = triplets.with_popularity(popularity.values)
+    before = search.likelihood.loss(reasons)
+    refitted = search.finished(reasons, strength, budget)
+    if before - search.likelihood.loss(refitted.reasons) > np.count_nonzero(reasons.parameters):
+        return refitted.reasons, refitted.minimum
+    search.likelihood, search.popularity = as_pairs, popularity
+    return reasons, minimum
+
+
 def _carried_over(last: LinkGeometry | None, design: Design, settings: Settings) -> Reasons | None:
     """The last fit's reasons on this one's comparisons, unless one of them has none left."""
     if last is None:
@@ -207,7 +217,9 @@ def _item_terms(
     effects = [traits[at].effect(coefficients) for at, coefficients in popularity.effects.items()]
     if popularity.shape == np.inf:
         return ItemTerms(effects)
-    curves = curves_for_new_items(search.likelihood, reasons, popularity, unit)
+    curves = None
+    if not isinstance(search.likelihood, TripletLikelihood):
+        curves = curves_for_new_items(search.likelihood, reasons, popularity, unit)
     return ItemTerms(effects, np.where(is_known, popularity.own, np.nan), curves)
 
 

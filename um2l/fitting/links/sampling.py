@@ -69,7 +69,7 @@ def with_non_links(
     keys = np.setdiff1d(pair_keys(drawn), known)
     if not len(keys):
         raise ValueError("Every pair of items is linked, so there is no non-link to learn from.")
-    pairs = np.vstack([links, np.column_stack([keys >> 32, keys & 0xFFFFFFFF])])
+    pairs = np.vstack([links, pairs_of(keys)])
     rates = np.ones(len(pairs))
     if shared is not None:
         rates = -np.expm1(-(count - n_hard) / n_pairs - n_hard * _chances(shared, pairs))
@@ -79,6 +79,10 @@ def with_non_links(
 def pair_keys(pairs: Array) -> Array:
     """One number for each pair, whichever item comes first."""
     return np.minimum(*pairs.T).astype(np.int64) << 32 | np.maximum(*pairs.T).astype(np.int64)
+
+
+def pairs_of(keys: Array) -> Array:
+    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
 
 
 def _shared_values(holdings: list[sparse.csr_array], n_items: int) -> sparse.csc_array:

@@ -76,9 +76,14 @@ class ReasonSearch:
         slopes, information = (likelihood.by_item(values, n_items) for values in by_pair)
         price = price_of(1, len(self.popularity.traits) + 1)
         self.popularity = self.popularity.chosen(slopes, information, price)
-        return self.refit(reasons, strength, self.budget)
+        return self._refit(reasons, strength, self.budget)
 
-    def refit(self, reasons: Reasons, strength: float | None, budget: Budget) -> Descent:
+    def finished(self, reasons: Reasons, strength: float, budget: Budget) -> Descent:
+        for _ in range(2):  # popularity's priors depend on the fit
+            reasons = self.with_popularity(reasons, strength).reasons
+        return self._refit(reasons, strength, budget)
+
+    def _refit(self, reasons: Reasons, strength: float | None, budget: Budget) -> Descent:
         likelihood = self.likelihood.with_popularity(self.popularity.values)
         strength = self.strength(reasons, is_broad=False) if strength is None else strength
         found = descend(likelihood, reasons, strength, budget, self.popularity)
@@ -128,7 +133,9 @@ class ReasonSearch:
         alike = descend(self.likelihood, narrow, strength, self.budget).reasons
         extra = np.count_nonzero(broad.weights) - np.count_nonzero(narrow.parameters)
         gain = self.likelihood.loss(alike) - self.likelihood.loss(broad)
-        return bool(gain > pruner.inflation * max(int(extra), 0) + pruner.prices(broad).min())
+        # Links that popularity shapes follow no clean rule, so a narrow one has no head start.
+        price = 0 if self.popularity.is_used else pruner.prices(broad).min()
+        return bool(gain > pruner.inflation * max(int(extra), 0) + price)
 
     def _enriched(self, reasons: Reasons) -> Reasons:
         """With the comparisons that are not basic, if they earn a price beyond their own."""

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from um2l.fitting.geometry.mahalanobis import as_metrics
-from um2l.fitting.holdout import Holdout
 from um2l.fitting.links.learning import learn_links
+from um2l.fitting.margin.holdout import Holdout
 from um2l.fitting.margin.problems import Candidate, JudgedRows, trial_budget
 from um2l.fitting.preparing import Training
 from um2l.fitting.restarts import solve
