@@ -3,7 +3,7 @@
 
 targets:
   [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
-   weak_labels, studies]
+   weak_labels, links, studies]
 
 results: results
 downloads: data/downloads
@@ -391,6 +391,60 @@ weak_labels:
       estimator: um2l.estimators.classifier.UM2LClassifier
       follows_protocol: true
       options: {n_metrics: 20, rank: 32, penalty: trace, alpha: 1.5e-3}
+
+# Ours runs at its defaults. The two networks were chosen before any method had run on them.
+links:
+  datasets: [air_traffic, lastfm]
+  seeds: 1
+  cases: {test_share: 0.3}
+  tables: [average_precision, auc, against_best, calibration, yes_answers, fit_time]
+  figures: [precision_recall, calibration]
+  methods:
+    um2l:
+      label: UM2L
+      group: ours
+      estimator: *pairs
+    boosting:
+      label: Boosting
+      estimator: um2l.baselines.link_rivals.BoostedLinks
+    logistic:
+      label: Logistic regression
+      estimator: um2l.baselines.link_rivals.LogisticLinks
+    distance:
+      label: Plain distance
+      estimator: um2l.baselines.link_rivals.PlainDistance
+
+# Not among the default targets, since no package index has the real judgements.
+materials:
+  datasets: [judged_items]
+  seeds: 1
+  cases: {test_share: 0.3}
+  tables: [no_features, unseen_items, fit_time]
+  methods:
+    um2l_no_features:
+      label: UM2L, no features
+      estimator: *triplets
+      options: {task: no_features}
+    tste:
+      label: t-STE
+      estimator: um2l.baselines.tste.TSTE
+      options: {task: no_features}
+    um2l:
+      label: UM2L
+      estimator: *triplets
+      options: {task: unseen_items}
+    boosting:
+      label: Boosting
+      estimator: um2l.baselines.triplet_rivals.BoostedTriplets
+      options: {task: unseen_items}
+    logistic:
+      label: Logistic regression
+      estimator: um2l.baselines.triplet_rivals.LogisticTriplets
+      options: {task: unseen_items}
+    euclidean:
+      label: Euclidean
+      estimator: um2l.baselines.triplet_rivals.EuclideanTriplets
+      options: {task: unseen_items}
 
 # The benchmark runs only when it is named: `make ARGS=speed`.
 speed:

@@ -1,5 +1,9 @@
 # The full protocol, laid over config.yaml. Some of its data come from addresses or a mirror.
 
+targets:
+  [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
+   weak_labels, links, materials, studies]
+
 # Written by the target `replication` alone.
 replication_page: docs/results.md
 
@@ -60,3 +64,14 @@ topics:
 weak_labels:
   datasets: [scenes, digit_pairs]
   seeds: 5
+
+links:
+  datasets: [lazega, friends, twitch, flights, cora, aaai14, air_traffic, lastfm, citeseer]
+  seeds: 3
+  seeds_by_dataset: {lazega: 10}
+  tables:
+    [average_precision, auc, against_best, calibration, yes_answers, published_split, fit_time]
+
+materials:
+  datasets: [materials]
+  seeds: 3

@@ -37,6 +37,10 @@ def test_every_target_finds_its_planted_truth(finished):
     assert scores(finished, "metric_count")["blobs", "ads@2", "error", 100] < 0.2
     assert scores(finished, "circles")["planted_circles", "um2l", "ber", 100] < 0.35
     assert scores(finished, "weak_labels")["digit_pairs", "euclidean", "first_proposal", 100] > 0.7
+    links = scores(finished, "links")["colleagues"].xs("auc", level="measure")
+    assert links.index.unique("seed").tolist() == [100, 101]
+    assert links.min() > 0.7
+    assert scores(finished, "materials").xs("accuracy", level="measure").min() > 0.8
     assert load_model(finished.results / "studies/example/model.h5").n_metrics_ == 2
 
 

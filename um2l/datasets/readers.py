@@ -15,6 +15,17 @@ import pandas as pd
 from scipy.io import loadmat
 
 from um2l.datasets.ego_networks import read_ego_network
+from um2l.datasets.materials import read_materials
+from um2l.datasets.networks import (
+    read_citations,
+    read_flights,
+    read_friends,
+    read_lawyers,
+    read_orange_network,
+    read_split_citations,
+    read_streamers,
+    read_subjects,
+)
 from um2l.datasets.pictures import read_pictures
 from um2l.datasets.programmes import read_programmes
 
@@ -79,6 +90,15 @@ READERS: dict[str, Callable[..., Data]] = {
     "ego_network": read_ego_network,
     "programmes": read_programmes,
     "pictures": read_pictures,
+    "lawyers": read_lawyers,
+    "friends": read_friends,
+    "streamers": read_streamers,
+    "flights": read_flights,
+    "citations": read_citations,
+    "split_citations": read_split_citations,
+    "subjects": read_subjects,
+    "orange_network": read_orange_network,
+    "materials": read_materials,
 }
 
 

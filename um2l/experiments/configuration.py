@@ -35,6 +35,8 @@ def checked(config: Mapping[str, Any], schema: Mapping[str, Any]) -> Settings:
         require_known(wheels, settings["wheels"], f"wheel in catalogue.{name}")
     for name, section in experiments_in(settings).items():
         require_known(section["datasets"], settings["catalogue"], f"data set in {name}.datasets")
+        place = f"data set in {name}.seeds_by_dataset"
+        require_known(section.get("seeds_by_dataset", {}), settings["catalogue"], place)
         require_known(section.get("only", []), section["methods"], f"method in {name}.only")
     return settings
 
@@ -68,10 +70,13 @@ def method_options(section: Settings, method: str) -> Settings:
     return {**inherited, **definition.get("options", {})}
 
 
-def seeds_of(config: Settings, experiment: str, method: str | None = None) -> range:
+def seeds_of(
+    config: Settings, experiment: str, method: str | None = None, dataset: str | None = None
+) -> range:
     section = config[experiment]
-    limit = section["methods"][method].get("seeds", section["seeds"]) if method else None
-    return range(config["first_seed"], config["first_seed"] + section["seeds"])[:limit]
+    count = section.get("seeds_by_dataset", {}).get(dataset, section["seeds"])
+    limit = section["methods"][method].get("seeds") if method else None
+    return range(config["first_seed"], config["first_seed"] + count)[:limit]
 
 
 def blocks(seeds: range, size: int) -> list[tuple[int, int]]:

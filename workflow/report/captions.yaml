@@ -40,3 +40,11 @@ weak_labels:
   sheet: >-
     A random sample of the pictures with a hidden label, each with its given label and the last
     method's first proposal (NIPS supplement, Figure 5). The natural scenes are for academic use only.
+links:
+  precision_recall: >-
+    Precision against recall over all pairs of held-out items, on the first seed. Higher is better.
+    Each panel has its own scale, and the dashed line is the share of pairs that are links.
+  calibration: >-
+    The share of unseen pairs that are links against their mean probability, in six bands of each
+    method's ranking, pooled over the splits. Nearer to the diagonal is better; below it, a method
+    promises too many links. A band with no link is not drawn.

@@ -166,7 +166,7 @@ def block_files(pattern, experiment, methods, n_blocks):
         for dataset in config[experiment]["datasets"]
         for method in methods
         for a, b in configuration.blocks(
-            configuration.seeds_of(config, experiment, method), config["seeds_per_job"]
+            configuration.seeds_of(config, experiment, method, dataset), config["seeds_per_job"]
         )[:n_blocks]
     ]
 

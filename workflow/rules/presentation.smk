@@ -2,6 +2,7 @@ REPORT = SOURCE / "workflow/report"
 CAPTIONS = yaml.safe_load((REPORT / "captions.yaml").read_bytes())
 # The replication page shows these besides each experiment's first table.
 FURTHER_TABLES = {("ablation", "solvers"), ("classification", "wins")}
+FURTHER_TABLES |= {(name, table) for name in ("links", "materials") for table in config[name]["tables"]}
 
 
 def tables(experiment):

@@ -9,7 +9,7 @@ properties:
     items:
       enum:
         [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
-         weak_labels, studies]
+         weak_labels, links, materials, studies]
   results: {$ref: "#/$defs/path"}
   downloads: {$ref: "#/$defs/path"}
   data_mirror: {type: [string, "null"]}
@@ -110,6 +110,35 @@ properties:
         properties:
           shown: {$ref: "#/$defs/count"}
 
+  links:
+    $ref: "#/$defs/experiment"
+    properties:
+      tables:
+        items:
+          enum:
+            [average_precision, auc, against_best, calibration, yes_answers, published_split,
+             fit_time]
+      figures: {items: {enum: [precision_recall, calibration]}}
+      cases: &held_out_items
+        additionalProperties: false
+        properties:
+          test_share: {$ref: "#/$defs/share"}
+
+  materials:
+    $ref: "#/$defs/experiment"
+    properties:
+      tables: {items: {enum: [no_features, unseen_items, fit_time]}}
+      figures: {maxItems: 0}
+      cases: *held_out_items
+      methods:
+        additionalProperties:
+          required: [options]
+          properties:
+            options:
+              required: [task]
+              properties:
+                task: {enum: [no_features, unseen_items]}
+
   speed:
     type: object
     additionalProperties: false
@@ -165,6 +194,9 @@ properties:
       properties:
         requirement: {type: string, pattern: '^\w[\w.-]*==[\w.]+$'}
         sha256: {$ref: "#/$defs/sha256"}
+        platform: {$ref: "#/$defs/name"}
+        python: {type: integer}
+      dependentRequired: {platform: [python], python: [platform]}
   catalogue:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
@@ -193,6 +225,7 @@ $defs:
     properties:
       datasets: {$ref: "#/$defs/names"}
       seeds: {$ref: "#/$defs/count"}
+      seeds_by_dataset: {type: object, additionalProperties: {$ref: "#/$defs/count"}}
       cases: {type: object}
       protocol: {type: object}
       methods:
@@ -238,7 +271,8 @@ $defs:
       reader:
         enum:
           [labelled, texts, view_files, view_columns, view_cells, colour_shape, ego_network,
-           programmes, pictures]
+           programmes, pictures, lawyers, friends, streamers, flights, citations, split_citations,
+           subjects, orange_network, materials]
       options: {type: object}
       same_draws_as: {$ref: "#/$defs/name"}
       cases: {type: object}
@@ -263,3 +297,4 @@ $defs:
       wheel: {type: string}
       member: {type: string}
       count: {$ref: "#/$defs/count"}
+      names: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}

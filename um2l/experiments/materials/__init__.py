@@ -1,0 +1,1 @@
+"""Predict people's judgements of which materials look alike, with features and without."""
