@@ -107,3 +107,22 @@ def test_numbered_files_are_pinned_together_wherever_each_comes_from(get, server
     get(source, tmp_path / "mirror")
     with zipfile.ZipFile(tmp_path / "downloads/toy.csv") as archive:
         assert [archive.read(f"{n}.jpg") for n in (1, 2)] == [b"picture 1", b"picture 2"]
+
+
+def test_a_wheel_for_another_platform_can_be_named(get, wheel, tmp_path):
+    universal = tmp_path / "toy_data-1.0-py3-none-any.whl"
+    universal.rename(tmp_path / "toy_data-1.0-cp39-cp39-win_amd64.whl")
+    pinned = wheel | {"platform": "win_amd64", "python": 39}
+    assert get({"wheel": pinned, "member": "toy_data/toy.csv"}) == CONTENT
+
+
+def test_named_files_give_the_zip_file_that_numbered_ones_give(tmp_path):
+    (tmp_path / "1.csv").write_bytes(CONTENT)
+    entry = zipfile.ZipInfo("1.csv")
+    entry.create_system, entry.external_attr = 3, 0o644 << 16
+    with zipfile.ZipFile(tmp_path / "expected.zip", "w") as archive:
+        archive.writestr(entry, CONTENT)
+    source = {"path": "all.zip", "sha256": checksum(tmp_path / "expected.zip"), "member": "{}.csv"}
+    for parts in ({"names": ["1"]}, {"count": 1}):
+        fetch(source | parts, tmp_path / "got.zip", tmp_path / "wheels", tmp_path)
+        assert checksum(tmp_path / "got.zip") == source["sha256"]

@@ -45,6 +45,12 @@ def test_the_paper_runs_a_second_solver_on_fewer_seeds():
     assert method_options(config["ablation"], "defaults") == {}
 
 
+def test_a_data_set_can_have_its_own_number_of_seeds():
+    config = configured(read("config/paper.yaml"))
+    assert seeds_of(config, "links", "boosting", "lazega") == range(10)
+    assert seeds_of(config, "links", "boosting", "cora") == range(3)
+
+
 def test_the_schema_knows_every_reader():
     dataset = read("workflow/schemas/config.yaml")["$defs"]["dataset"]
     assert dataset["properties"]["reader"]["enum"] == list(READERS)
@@ -69,6 +75,7 @@ def test_numbers_given_as_text_are_numbers_but_names_stay_text():
         ({"ablation": {"datasets": ["glas"]}}, "data set in ablation.datasets: 'glas'"),
         ({"views": {"only": ["tsne"]}}, "method in views.only: 'tsne'"),
         ({"views": {"methods": {"ads": {"option": {}}}}}, "views.methods.ads: 'option'"),
+        ({"links": {"seeds_by_dataset": {"lazga": 2}}}, "links.seeds_by_dataset: 'lazga'"),
         ({"patterns": {"seeds": 0}}, "patterns.seeds: 0 is less"),
         ({"studies": {"mine": {"items": "a.csv", "pair": "b.csv"}}}, "studies.mine: 'pair'"),
     ],
