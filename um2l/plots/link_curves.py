@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from um2l.plots.colors import GREY, color
 from um2l.plots.style import MARKERS, styled
@@ -51,6 +51,7 @@ def plot_calibration(curves: Curves, methods: Sequence[str]) -> Figure:
         panel.plot(ends, ends, label="Calibrated", **_GUIDE)
         panel.set(xlim=ends, ylim=ends)
         for axis in (panel.xaxis, panel.yaxis):
+            axis.set_major_locator(LogLocator(subs=(1, 2, 5) if ends[1] < 100 * ends[0] else (1,)))
             axis.set_major_formatter(StrMethodFormatter("{x:g}"))
             axis.set_minor_formatter(NullFormatter())
     return _labelled(

@@ -20,8 +20,9 @@ def precision_recall(results: Results, first: FirstSeed) -> Figure:
         for method in results.methods:
             decisions = first.runs[dataset, method]["decisions"]
             precision, recall, _ = precision_recall_curve(linked, decisions, drop_intermediate=True)
+            precision[-1] = precision[-2]  # in place of the conventional 1 at no recall
             points = pd.DataFrame({"recall": recall, "precision": precision})
-            curves[title][results.label(method)] = points[recall > 0]
+            curves[title][results.label(method)] = points
     return plot_precision_recall(curves, chance, list(map(results.label, results.methods)))
 
 
