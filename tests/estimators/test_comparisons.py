@@ -21,7 +21,9 @@ def test_objective_is_the_formula(data, formula, kind, alpha, penalty):
     given = data.sample_pairs(900, random_state=0)
     given = given if kind is UM2LPairs else (data.sample_triplets(600, random_state=0),)
     weights = np.random.default_rng(0).uniform(0.5, 2, len(given[0]))
-    model = kind(data.items, n_metrics=2, alpha=alpha, penalty=penalty, random_state=0)
+    model = kind(
+        data.items, n_metrics=2, alpha=alpha, penalty=penalty, loss="smooth_hinge", random_state=0
+    )
     model.fit(*given, sample_weight=weights)
     scales = model.feature_scales_
     expected = formula(
@@ -42,7 +44,7 @@ def test_objective_is_the_formula(data, formula, kind, alpha, penalty):
 def test_a_weight_is_a_repeat_and_zero_is_absence(data):
     pairs, y = data.sample_pairs(500, random_state=0)
     counts = np.random.default_rng(0).integers(0, 4, 500)
-    model = UM2LPairs(data.items, n_metrics=1, alpha=0.01, tol=1e-9)
+    model = UM2LPairs(data.items, n_metrics=1, alpha=0.01, loss="smooth_hinge", tol=1e-9)
     weighted = model.fit(pairs, y, sample_weight=counts).metrics_
     repeated = model.fit(pairs.repeat(counts, axis=0), y.repeat(counts)).metrics_
     np.testing.assert_allclose(weighted, repeated, atol=1e-3)
@@ -51,8 +53,14 @@ def test_a_weight_is_a_repeat_and_zero_is_absence(data):
 def test_items_outside_the_constraints_have_no_say(data):
     pairs, y = data.sample_pairs(500, among=np.arange(100), random_state=0)
     changed = np.vstack([data.items[:100], 1e3 * data.items[100:]])
-    for given in ((pairs, y), (pairs[y == 1],)):
-        first, second = (UM2LPairs(X, random_state=0).fit(*given) for X in (data.items, changed))
+    for given, loss in (
+        ((pairs, y), "logistic"),
+        ((pairs, y), "hinge"),
+        ((pairs[y == 1],), "hinge"),
+    ):
+        first, second = (
+            UM2LPairs(X, loss=loss, random_state=0).fit(*given) for X in (data.items, changed)
+        )
         np.testing.assert_array_equal(first.components_, second.components_)
 
 
@@ -79,7 +87,13 @@ def test_pairs_predict_in_the_labels_given(data, spelling):
     np.testing.assert_array_equal(
         predicted, model.classes_[model.predict_proba(pairs).argmax(axis=1)]
     )
-    np.testing.assert_array_equal(predicted == 1, model.pair_distance(pairs) <= model.threshold_)
+    np.testing.assert_array_equal(
+        predicted == 1, model.predict_proba(pairs)[:, 1] >= model.threshold_
+    )
+    hinged = UM2LPairs(data.items, loss="smooth_hinge", random_state=0).fit(pairs, y)
+    np.testing.assert_array_equal(
+        hinged.predict(pairs) == 1, hinged.pair_distance(pairs) <= hinged.threshold_
+    )
 
 
 def test_a_fixed_threshold_is_kept(data):
@@ -91,11 +105,11 @@ def test_a_fixed_threshold_is_kept(data):
 
 def test_probabilities_are_calibrated_and_a_precision_can_be_asked_for(data):
     pairs, y = data.sample_pairs(11_000, flip=0.1, random_state=0)
-    model = UM2LPairs(data.items, n_metrics=1, random_state=0).fit(pairs[:3000], y[:3000])
+    model = UM2LPairs(data.items, random_state=0).fit(pairs[:3000], y[:3000])
     chance, observed = model.predict_proba(pairs[7000:])[:, 1], y[7000:]
     for part in np.array_split(chance.argsort(), 8):
         assert chance[part].mean() == pytest.approx(observed[part].mean(), abs=0.07)
-    for wanted in (0.5, 0.8):
+    for wanted in (0.6, 0.8):
         model.calibrate_threshold(pairs[3000:7000], y[3000:7000], precision=wanted)
         assert observed[model.predict(pairs[7000:]) == 1].mean() == pytest.approx(wanted, abs=0.07)
     with pytest.raises(ValueError, match="No threshold reaches"):

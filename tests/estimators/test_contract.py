@@ -11,6 +11,7 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
 from um2l.evaluation.euclidean import euclidean_twin
+from um2l.kernels.arrays import dense
 
 PAIRS = np.random.default_rng(0).integers(0, 90, (50, 2))
 
@@ -98,7 +99,8 @@ def test_sparse_features_give_the_dense_model(task, blobs):
     ]
     np.testing.assert_allclose(models[0].feature_scales_, models[1].feature_scales_)
     assert models[0].objective_ == pytest.approx(models[1].objective_, rel=0.05)
-    np.testing.assert_allclose(models[1].transform(X), models[1].transform(sparse.coo_array(X)))
+    from_dense, from_sparse = (dense(models[1].transform(x)) for x in (X, sparse.coo_array(X)))
+    np.testing.assert_allclose(from_dense, from_sparse)
 
 
 def test_a_seed_fixes_the_model_whatever_the_threads(task, blobs):

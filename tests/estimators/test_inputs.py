@@ -106,7 +106,9 @@ def test_identical_rows_unlinked_and_contradictory_pairs(blobs):
 
 def test_five_triplets_on_ten_features():
     triplets = np.random.default_rng(0).normal(size=(5, 3, 10))
-    assert UM2LTriplets(random_state=0).fit(triplets).score(triplets) == 1
+    assert UM2LTriplets(loss="smooth_hinge", random_state=0).fit(triplets).score(triplets) == 1
+    # So few prove nothing, and the likelihood stays with the plain distance.
+    assert UM2LTriplets(random_state=0).fit(triplets).support_.all()
 
 
 @pytest.mark.parametrize("y", [None, np.ones(87)])
@@ -115,7 +117,7 @@ def test_links_alone_get_reproducible_non_links(blobs, y):
     first, second = (UM2LPairs(blobs[0], random_state=1).fit(links, y) for _ in range(2))
     np.testing.assert_array_equal(first.constraints_, second.constraints_)
     sampled = set(map(frozenset, first.constraints_[~first.links_].tolist()))
-    assert len(sampled) == 3 * 87
+    assert len(sampled) == 90 * 89 // 2 - 87
     assert all(len(pair) == 2 for pair in sampled)
     assert not sampled & set(map(frozenset, links.tolist()))
     assert (first.predict(links) == 1).mean() > 0.9

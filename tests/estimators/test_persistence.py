@@ -69,7 +69,7 @@ def saved(blobs, tmp_path):
 
 def flip_a_stored_value(path):
     content = bytearray(path.read_bytes())
-    content[content.index(read_tree(path)["factors"].tobytes())] ^= 1
+    content[content.index(read_tree(path)["fit"]["history"].tobytes())] ^= 1
     path.write_bytes(content)
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
-from um2l.fitting.margin.holdout import Holdout
 
+from um2l.fitting.margin.holdout import Holdout
 from um2l.model.judgements import Judgements
 from um2l.model.metrics import Diagonal
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 from scipy.special import expit
-from um2l.fitting.search import evidence as evidence_module
-from um2l.fitting.search import steps as steps_module
 from um2l.fitting.search.evidence import Evidence
 from um2l.fitting.search.reasons import Reasons
 from um2l.fitting.search.steps import Steps
 
+from um2l.fitting.search import evidence as evidence_module
+from um2l.fitting.search import steps as steps_module
 from um2l.solvers.base import Budget
 
 N_PAIRS, N_LINKS = 700, 300

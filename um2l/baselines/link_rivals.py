@@ -8,7 +8,7 @@ from scipy.special import expit
 from sklearn.metrics import average_precision_score
 
 from um2l.baselines.pair_features import PairFeatures, positions_in
-from um2l.baselines.pair_learners import Examples, Folds, tuned_boosting, tuned_logistic
+from um2l.baselines.pair_learners import Folds, LabelledFeatures, tuned_boosting, tuned_logistic
 from um2l.datasets.item_tables import take_items
 
 _NON_LINKS_PER_LINK = 30
@@ -42,7 +42,7 @@ class PlainDistance:
 
 class _LinkClassifier:
     _linear: bool
-    _learn: Callable[[Folds, Examples, int], Any]
+    _learn: Callable[[Folds, LabelledFeatures, int], Any]
 
     def __init__(self, items: Any, random_state: int | None = None) -> None:
         self.items = items
@@ -54,7 +54,7 @@ class _LinkClassifier:
             positions_in(self.items, links), self.items.shape[0], rng
         )
         self.features_ = PairFeatures(self.items, self._linear)
-        examples = Examples(self.features_.features(self.items, rows), linked)
+        examples = LabelledFeatures(self.features_.features(self.items, rows), linked)
         seed = int(rng.integers(2**31))
         self.model_ = self._learn(self._folds(rows, linked, rng), examples, seed)
         self.offset_ = float(np.log(share))  # undoes the sampling of non-links
@@ -73,7 +73,7 @@ class _LinkClassifier:
 
     def _folds(
         self, rows: np.ndarray, linked: np.ndarray, rng: np.random.Generator
-    ) -> Iterator[tuple[Examples, Examples]]:
+    ) -> Iterator[tuple[LabelledFeatures, LabelledFeatures]]:
         """Hold out items, and validate on the pairs that have one. Few links take more folds."""
         fold_of, validated = rng.permutation(self.items.shape[0]) % _FOLDS, 0
         for fold in range(_FOLDS):
@@ -82,7 +82,10 @@ class _LinkClassifier:
                 continue
             kept = take_items(self.items, np.flatnonzero(fold_of != fold))
             features = PairFeatures(kept, self._linear).features(self.items, rows)
-            yield Examples(features[~held], linked[~held]), Examples(features[held], linked[held])
+            yield (
+                LabelledFeatures(features[~held], linked[~held]),
+                LabelledFeatures(features[held], linked[held]),
+            )
             validated += linked[held].sum()
             if validated >= _ENOUGH_VALIDATION_LINKS:
                 return

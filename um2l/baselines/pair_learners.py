@@ -17,15 +17,15 @@ _PATIENCE = 20
 _ROUNDING = 1e-5  # a feature that varies less is constant
 
 
-class Examples(NamedTuple):
+class LabelledFeatures(NamedTuple):
     features: np.ndarray
     labels: np.ndarray
 
 
-Folds = Iterable[tuple[Examples, Examples]]
+Folds = Iterable[tuple[LabelledFeatures, LabelledFeatures]]
 
 
-def tuned_logistic(folds: Folds, examples: Examples, seed: int) -> Any:
+def tuned_logistic(folds: Folds, examples: LabelledFeatures, seed: int) -> Any:
     """Ridge-penalised. `folds` are (training, validation); the last fit is to `examples`."""
     losses = np.zeros(len(_INVERSE_PENALTIES))
     for training, validation in folds:
@@ -45,7 +45,7 @@ def tuned_logistic(folds: Folds, examples: Examples, seed: int) -> Any:
     return make_pipeline(_scaler(examples.features), model).fit(*examples)
 
 
-def tuned_boosting(folds: Folds, examples: Examples, seed: int) -> Any:
+def tuned_boosting(folds: Folds, examples: LabelledFeatures, seed: int) -> Any:
     """The size and the number of the trees are those with the least validation loss."""
     losses = np.zeros((len(_LEAVES), _MOST_TREES))
     for training, validation in folds:

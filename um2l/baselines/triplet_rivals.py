@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from um2l.baselines.pair_features import PairFeatures, positions_in
-from um2l.baselines.pair_learners import Examples, Folds, tuned_boosting, tuned_logistic
+from um2l.baselines.pair_learners import Folds, LabelledFeatures, tuned_boosting, tuned_logistic
 from um2l.datasets.item_tables import take_items
 
 _FOLDS = 5
@@ -31,7 +31,7 @@ class EuclideanTriplets:
 
 class _TripletClassifier:
     _linear: bool
-    _learn: Callable[[Folds, Examples, int], Any]
+    _learn: Callable[[Folds, LabelledFeatures, int], Any]
 
     def __init__(self, items: Any, random_state: int | None = None) -> None:
         self.items = items
@@ -51,7 +51,7 @@ class _TripletClassifier:
 
     def _folds(
         self, rows: np.ndarray, rng: np.random.Generator
-    ) -> Iterator[tuple[Examples, Examples]]:
+    ) -> Iterator[tuple[LabelledFeatures, LabelledFeatures]]:
         """Hold out items, and validate on the triplets that have one."""
         fold_of, validated = rng.permutation(self.items.shape[0]) % _FOLDS, 0
         for fold in range(_FOLDS):
@@ -84,5 +84,7 @@ def _contrasts(features: PairFeatures, items: Any, rows: np.ndarray) -> np.ndarr
     return features.features(items, rows[:, [0, 1]]) - features.features(items, rows[:, [0, 2]])
 
 
-def _both_ways(contrasts: np.ndarray) -> Examples:
-    return Examples(np.vstack([contrasts, -contrasts]), np.repeat([True, False], len(contrasts)))
+def _both_ways(contrasts: np.ndarray) -> LabelledFeatures:
+    return LabelledFeatures(
+        np.vstack([contrasts, -contrasts]), np.repeat([True, False], len(contrasts))
+    )

@@ -16,6 +16,8 @@ from um2l.kernels.arrays import Array, Features, dense
 #: So many columns of numbers are compared one by one, and half as many sparse or 0/1 columns,
 #: which offer more comparisons. The others still count in the plain distance and in the view.
 _MOST_NUMBERS = 256
+#: In a column that is zero in nearly all rows, a zero means that something is absent.
+_SPARSE_BELOW = 0.25
 
 
 def comparers_for(cells: Cells, links: Array, others: Array, standardize: bool) -> list[Comparer]:
@@ -49,10 +51,11 @@ def _of_numbers(cells: Cells, links: Array, others: Array, standardize: bool) ->
     values = cells.numbers(cells.numeric)
     if isinstance(values, np.ndarray):
         varies = np.fmax.reduce(values) > np.fmin.reduce(values)
-        is_sparse = ((values == 0) | (values == 1) | np.isnan(values)).all(axis=0)
+        filled = np.nan_to_num(values)
     else:
-        varies = np.ravel(dense(values.max(axis=0)) > dense(values.min(axis=0)))
-        is_sparse = np.ones_like(varies)
+        varies, filled = np.ravel(dense(values.max(axis=0)) > dense(values.min(axis=0))), values
+    n_filled, n_ones = (filled != 0).sum(axis=0), (filled == 1).sum(axis=0)
+    is_sparse = (n_filled == n_ones) | (n_filled < _SPARSE_BELOW * values.shape[0])
     for group, most in ((~is_sparse, _MOST_NUMBERS), (is_sparse, _MOST_NUMBERS // 2)):
         columns = cells.numeric[varies & group]
         if len(columns) > 1 and group is is_sparse:
@@ -60,15 +63,18 @@ def _of_numbers(cells: Cells, links: Array, others: Array, standardize: bool) ->
         elif len(columns) > 1:
             yield EuclideanComparer.fit(columns, cells, standardize)
         if len(columns) > most:
-            agreement = _agreement(cells.numbers(columns), links, others)
+            agreement = _agreement(cells.numbers(columns), group is is_sparse, links, others)
             columns = np.sort(columns[np.argsort(-agreement, kind="stable")[:most]])
         yield from (NumberComparer.fit(column[None], cells) for column in columns)
 
 
-def _agreement(values: Features, links: Array, others: Array) -> Array:
+def _agreement(values: Features, is_sparse: bool, links: Array, others: Array) -> Array:
     """How much more each column covaries across the links, in standard errors."""
-    if isinstance(values, np.ndarray):
-        values = values - np.nanmean(values, axis=0)
+    if is_sparse:
+        values = sparse.csr_array(values)
+        values.data = np.nan_to_num(values.data)
+    else:
+        values = dense(values) - np.nanmean(dense(values), axis=0)
         values = np.nan_to_num(values / np.nanmax(np.abs(values), axis=0)).astype(np.float32)
     signs = np.repeat([1 / len(links), -1 / len(others)], [len(links), len(others)])
     shape = (values.shape[0],) * 2

@@ -198,7 +198,7 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         table, positions = self._resolve(pairs, 2, items)
         count = min(n_features, len(table.names))
         with use_threads(self.n_jobs):
-            distances, reasons = self._fit.geometry.deciding(table, positions)
+            distances, reasons = self._fit.geometry.closest(table, positions)
             chosen = self._fit.geometry.telling_columns(table, positions, reasons, count)
         alike, apart = (_as_phrases(columns, table, positions, values) for columns in chosen)
         return pd.DataFrame(

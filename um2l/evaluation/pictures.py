@@ -74,7 +74,7 @@ def sample_links(model: Any) -> pd.DataFrame:
     sample = pd.DataFrame(links, columns=["first", "second"]).drop_duplicates()
     if sample.empty:
         return sample.assign(reason=0, distance=0.0)
-    distances, deciding = fitted.geometry.deciding(fitted.table, sample.to_numpy())
+    distances, deciding = fitted.geometry.closest(fitted.table, sample.to_numpy())
     return sample.assign(reason=deciding, distance=distances)
 
 

@@ -10,7 +10,7 @@ from um2l.columns.table import TypedTable
 from um2l.fitting.finishing import finish, warn_if_cut_short, warn_of
 from um2l.fitting.fitted import Fitted, Progress
 from um2l.fitting.geometry.link import LinkGeometry
-from um2l.fitting.links.learning import Learned, learn_links
+from um2l.fitting.links.learning import LinkFit, learn_links
 from um2l.fitting.links.positions import by_distance, learn_positions
 from um2l.fitting.margin.problems import AUTOMATIC_RANK
 from um2l.fitting.margin.tuning import Outcome, fit_margins
@@ -74,7 +74,7 @@ def _by_likelihood(
     return _kept(_on_all_rows(learned, used, len(table)), table, judgements, settings)
 
 
-def _on_all_rows(learned: Learned, used: Array, n_rows: int) -> Learned:
+def _on_all_rows(learned: LinkFit, used: Array, n_rows: int) -> LinkFit:
     if (terms := learned.geometry.terms).own is None:
         return learned
     own = np.full(n_rows, np.nan)
@@ -83,11 +83,11 @@ def _on_all_rows(learned: Learned, used: Array, n_rows: int) -> Learned:
 
 
 def _kept(
-    learned: Learned, table: TypedTable, judgements: Judgements, settings: Settings
+    learned: LinkFit, table: TypedTable, judgements: Judgements, settings: Settings
 ) -> Fitted:
-    geometry, history = learned.geometry, np.array(learned.minimum.values)
-    warn_if_cut_short(learned.minimum.converged, geometry.sizes.sum(axis=1).max() < 1e-2, settings)
-    figures = learned.alpha, geometry.reach, float(history[-1]), history, learned.shares
+    geometry = learned.geometry
+    warn_if_cut_short(learned.converged, settings)
+    figures = learned.alpha, geometry.reach, learned.objective, learned.history, learned.shares
     return Fitted(geometry, table, *figures, judgements=judgements)
 
 

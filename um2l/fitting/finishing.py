@@ -32,14 +32,13 @@ def finish(training: Training, objective: Objective, solution: Solution, alpha: 
 
 
 def warn_of(solution: Solution, settings: Settings) -> None:
-    collapsed = has_collapsed(solution.metrics) and solution.objective > 0.1
-    warn_if_cut_short(solution.converged, collapsed, settings)
-
-
-def warn_if_cut_short(converged: bool, collapsed: bool, settings: Settings) -> None:
-    if settings.alpha is not None and collapsed:
+    if settings.alpha is not None and has_collapsed(solution.metrics) and solution.objective > 0.1:
         message = f"alpha={settings.alpha} shrinks every metric to nearly zero: lower it."
         warnings.warn(message, stacklevel=5)
+    warn_if_cut_short(solution.converged, settings)
+
+
+def warn_if_cut_short(converged: bool, settings: Settings) -> None:
     if settings.budget.out_of_time or not settings.may_tune:
         message = "max_time ran out, so the tuning or the fit was cut short."
     elif not converged:

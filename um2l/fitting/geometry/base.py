@@ -30,10 +30,6 @@ class Geometry(ABC):
     def closest(self, table: TypedTable, pairs: Array) -> tuple[Array, Array]:
         """Each pair's combined distance, not squared, and the reason that decides it."""
 
-    def deciding(self, table: TypedTable, pairs: Array) -> tuple[Array, Array]:
-        """The reason that an explanation gives for each pair, after its distance under it."""
-        return self.closest(table, pairs)
-
     @abstractmethod
     def telling_columns(
         self, table: TypedTable, pairs: Array, reasons: Array, count: int

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import expit, logsumexp
 
 from um2l.columns.table import TypedTable
 from um2l.comparisons.base import Comparer
@@ -20,8 +20,6 @@ from um2l.model.reasons import Reasons
 
 _STEPS_PER_BLOCK, _MOST_PAIRS_PER_BLOCK = 2**21, 2**15
 GRID = np.linspace(-60, 30, 361)
-# A reason that never makes a link likely still needs a reach to measure its distances by.
-_LEAST_REACH = 0.3
 
 
 class Effect(NamedTuple):
@@ -63,16 +61,19 @@ class LinkGeometry(Geometry):
     terms: ItemTerms
     sizes: Array
     moments: Array
+    standardize: bool = True
 
     @cached_property
     def reaches(self) -> Array:
         """The d_k up to which each reason makes a link, listed or not, likelier than not."""
         levels = self.reasons.biases + np.logaddexp(0, self.reasons.miss)
-        return np.logaddexp(0, levels).clip(_LEAST_REACH)
+        # A weak reason never does, and reaches only as many pairs as it links.
+        means = self.reasons.weights @ self.moments[0] * expit(levels).clip(0.01)
+        return np.asarray(np.minimum(np.logaddexp(1, levels), means).clip(1e-30))
 
     @property
     def reach(self) -> float:
-        return float(np.median(self.reaches))
+        return float(self.reaches[0])
 
     @property
     def ceiling(self) -> float:
@@ -112,14 +113,6 @@ class LinkGeometry(Geometry):
     def closest(self, table: TypedTable, pairs: Array) -> tuple[Array, Array]:
         squared = self.squared_distances(table, pairs)
         return np.sqrt(squared.min(axis=1)), squared.argmin(axis=1)
-
-    def deciding(self, table: TypedTable, pairs: Array) -> tuple[Array, Array]:
-        """The reason that adds most to a pair's odds or, if the leak adds more, the nearest."""
-        squared = self.squared_distances(table, pairs)
-        exponents = self.reasons.biases - squared * (self.reaches / self.reach)
-        is_explained = exponents.max(axis=1) > self.reasons.leak
-        reasons = np.where(is_explained, exponents.argmax(axis=1), squared.argmin(axis=1))
-        return np.sqrt(squared[np.arange(len(squared)), reasons]), reasons
 
     def telling_columns(
         self, table: TypedTable, pairs: Array, reasons: Array, count: int
@@ -189,6 +182,7 @@ class LinkGeometry(Geometry):
             "popularity": self.terms._asdict() | {"effects": effects},
             "sizes": self.sizes,
             "moments": self.moments,
+            "standardize": self.standardize,
         }
 
     @classmethod
@@ -199,4 +193,4 @@ class LinkGeometry(Geometry):
             ComparisonList.from_tree(tree["comparisons"]),
             Reasons(**tree["reasons"]),
         )
-        return cls(comparisons, reasons, terms, tree["sizes"], tree["moments"])
+        return cls(comparisons, reasons, terms, tree["sizes"], tree["moments"], tree["standardize"])

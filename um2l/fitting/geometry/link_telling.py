@@ -39,6 +39,7 @@ def telling_columns(
         columns = np.unique(
             np.concatenate([np.empty(0, int), *(tellers[o].columns for o in owners)])
         )
+        most = max(model.reasons.biases[k] - model.reasons.leak, model.reaches[k])
         low_rank, usual = model.reasons.parameters[k, 1:], weights * model.moments
         for block in spans(len(rows), CELLS_PER_BLOCK // (len(columns) + len(weights)) + 1):
             some = pairs[rows[block]]
@@ -52,9 +53,7 @@ def telling_columns(
                 mean, deviation = usual[:, own].sum(axis=1)
                 evidence, share = mean - weights[own] @ steps[own] ** 2, shares[own].sum(axis=0)
                 is_known = ~steps[own & is_blank].any(axis=0)
-                is_alike = (evidence > min((1 - ALIKE_BELOW) * mean, deviation)) & (
-                    share < model.reaches[k]
-                )
+                is_alike = (evidence > min((1 - ALIKE_BELOW) * mean, deviation)) & (share < most)
                 closeness = evidence * (
                     is_known & is_alike & ~np.asarray(teller.are_absent(told[owner], some))
                 )

@@ -23,7 +23,9 @@ _MOST_AT_FULL_RANK = 512
 def mahalanobis_form(model: LinkGeometry, rows: TypedTable) -> MetricGeometry:
     """On the scale of these training `rows`."""
     encoded = rows.encoded()
-    space = FeatureSpace.fit(encoded, rows.sources, of_one_unit=rows.sources_of_one_unit)
+    space = FeatureSpace.fit(
+        encoded, rows.sources, False, model.standardize, rows.sources_of_one_unit
+    )
     features = space.for_training(encoded, np.float32, np.random.default_rng(0))
     metrics = as_metrics(model, space, rows.sources)
     return MetricGeometry.fit(space, metrics, SIMILARITIES["ads"], features, len(rows.names))

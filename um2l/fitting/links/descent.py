@@ -71,7 +71,9 @@ def descend(
 
     parts = [start.parameters.ravel(), start.biases, [start.leak, start.miss]]
     first = np.concatenate([*parts, popular.start if popular else []])
-    found = minimize(function, first, budget.max_iter, budget.tol, keep_going)
+    found = minimize(
+        function, first, 0 if budget.out_of_time else budget.max_iter, budget.tol, keep_going
+    )
     if popular:
         popularity = popular.popularity(found.point[levels.stop :])
     return Descent(unpack(found.point), popularity, found)

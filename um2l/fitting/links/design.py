@@ -11,7 +11,7 @@ from um2l.comparisons.chosen import ComparisonList
 from um2l.comparisons.numbers import NumberComparer
 from um2l.fitting.geometry.link import Effect, traits_of
 from um2l.fitting.links.sampling import Sample
-from um2l.fitting.links.views import Components
+from um2l.fitting.links.views import PrincipalScores
 from um2l.kernels.arrays import Array, dense
 from um2l.model.likelihood import PairLikelihood
 from um2l.model.reasons import Reasons
@@ -31,7 +31,7 @@ class Trait(NamedTuple):
     axes: Array
     centre: Array
     design: Array
-    components: Components | None
+    components: PrincipalScores | None
 
     def effect(self, coefficients: Array) -> Effect:
         offset = float(self.centre @ coefficients)
@@ -46,7 +46,7 @@ def traits_for(
     for owner, comparer in enumerate(comparers):
         for place, features in enumerate(traits_of(comparer, items[owner])):
             is_wide = features.shape[1] >= WIDE or sparse.issparse(features)
-            components = Components.of(features, rng) if is_wide else None
+            components = PrincipalScores.of(features, rng) if is_wide else None
             axes, scores = components or (np.eye(features.shape[1]), dense(features))
             centre, size = scores.mean(axis=0), np.sqrt(scores.var(axis=0).sum())
             if size > 1e-6:

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from um2l.columns.base import FEWEST_HOLDERS
 from um2l.comparisons.base import Comparer
 from um2l.comparisons.views import Embedded, PredictedGroups
-from um2l.fitting.links.views import Components, cross_fitted, damped
+from um2l.fitting.links.views import PrincipalScores, cross_fitted, damped
 from um2l.kernels.arrays import Array
 from um2l.solvers.lbfgs import Slope, minimize
 
@@ -43,7 +43,7 @@ class Memberships(NamedTuple):
 
 
 def predict_groups(
-    source: Comparer, components: Components, groups: Memberships, rng: np.random.Generator
+    source: Comparer, components: PrincipalScores, groups: Memberships, rng: np.random.Generator
 ) -> tuple[PredictedGroups, Embedded]:
     """By a softmax regression on the source's components."""
     size = np.sqrt((components.scores**2).sum(axis=1).mean())

@@ -13,6 +13,7 @@ from um2l.comparisons.choosing import comparers_for
 from um2l.comparisons.chosen import ComparisonList
 from um2l.fitting.geometry.link import ItemTerms, LinkGeometry
 from um2l.fitting.links.blanks import with_blank_costs
+from um2l.fitting.links.coverage import covered_items
 from um2l.fitting.links.design import Design, Trait, traits_for
 from um2l.fitting.links.groups import Memberships, predict_groups
 from um2l.fitting.links.new_items import curves_for_new_items
@@ -25,7 +26,7 @@ from um2l.fitting.scaling import is_normalised
 from um2l.fitting.settings import Settings
 from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
-from um2l.model.likelihood import PairLikelihood, TripletLikelihood
+from um2l.model.likelihood import TripletLikelihood
 from um2l.model.reasons import Reasons
 from um2l.solvers.base import Budget
 from um2l.solvers.lbfgs import Minimum
@@ -37,13 +38,15 @@ _PROBED = 8_000
 _TRIAL_ITERATIONS = 60
 
 
-class Learned(NamedTuple):
-    """`minimum` is that of the last descent, as a mean over the `sample`, like `alpha`."""
+class LinkFit(NamedTuple):
+    """`objective` and its `history` are means over the `sample`, to which `alpha` applies."""
 
     geometry: LinkGeometry
     sample: Sample
     alpha: float
-    minimum: Minimum
+    objective: float
+    history: Array
+    converged: bool
     shares: Array
 
 
@@ -53,19 +56,26 @@ def learn_links(
     settings: Settings,
     last: LinkGeometry | None = None,
     last_alpha: float | None = None,
-) -> Learned:
+) -> LinkFit:
     """Every row of `table` takes part. If all pairs are links, all other pairs are non-links."""
     cells, rng, pairs = Cells(table), settings.rng, judgements.as_pairs()
     links, weights = pairs.rows[pairs.links], pairs.weights[pairs.links]
     links_only = len(links) == len(pairs)
-    comparers = _comparers(cells, judgements, settings)
+    standardize = _standardizes(cells, settings)
+    others = (
+        rng.integers(len(table), size=(_MOST_SEARCHED, 2))
+        if links_only
+        else pairs.rows[~np.asarray(pairs.links)]
+    )
+    comparers = comparers_for(cells, links, others, standardize)
     items = [comparer.prepare(cells) for comparer in comparers]
     traits = traits_for(comparers, items, rng)
     if settings.rank != "diagonal":
         _add_views(comparers, items, traits, links, weights, len(table), rng)
     if links_only:
         holdings = [each.holdings(own) for each, own in zip(comparers, items, strict=True)]
-        sample = with_non_links(links, weights, holdings, len(table), rng)
+        covered = covered_items(links, len(table), [trait.design for trait in traits])
+        sample = with_non_links(links, weights, holdings, covered, rng)
     else:
         sample = labelled(pairs)
     probe = sample.thinned(_PROBED, rng)
@@ -85,6 +95,11 @@ def learn_links(
         rng,
     )
     reasons, is_broad = _carried_over(last, design, settings), False
+    if last is not None and settings.alpha is not None and settings.alpha < (last_alpha or 0):
+        reasons, settings = (
+            None,
+            replace(settings, n_metrics=len(last.reasons)),
+        )  # dropped ones may return
     if reasons is None:
         reasons, is_broad = _searched(search, settings)
 
@@ -94,29 +109,33 @@ def learn_links(
     reasons = replace(reasons, parameters=reasons.parameters[..., used])
     search.likelihood = design.likelihood(sample).with_popularity(search.popularity.values)
     total = float(search.likelihood.weights.sum())
+    strength = search.strength(reasons, is_broad)
     alpha = last_alpha if settings.alpha is None else settings.alpha
-    alpha = search.strength(reasons, is_broad) / total if alpha is None else alpha
-    reasons, _, minimum = search.finished(reasons, alpha * total, settings.budget)
+    alpha = strength / total if alpha is None else alpha
+    if settings.alpha is None or alpha * total <= strength * (1 + 1e-9):
+        strength = alpha * total
+    else:  # a stronger penalty drops comparisons, but must not blunt those that stay
+        kept = trimmed(search.finished(reasons, alpha * total, settings.budget).reasons)
+        reasons = reasons.masked(kept.weights > 0)
+    reasons, _, minimum = search.finished(reasons, strength, settings.budget)
     if judgements.links is None:
-        reasons, minimum = _as_triplets(search, reasons, minimum, alpha * total, settings.budget)
-    values = minimum.values or [search.likelihood.loss(reasons)]
-    minimum = minimum._replace(values=[value / total for value in values])
-    reasons = _floored(reasons, may_drop=is_broad or settings.alpha is not None)
-    reasons, shares = _most_used_first(reasons, search.likelihood)
+        reasons, minimum = _as_triplets(search, reasons, minimum, strength, settings.budget)
+    objective = (minimum.values or [search.likelihood.loss(reasons)])[-1] / total
+    reasons = _floored(reasons, may_drop=is_broad)
 
     has_links = np.isin(np.arange(len(table)), links if links_only else pairs.rows)
     terms = _item_terms(search, reasons, traits, has_links, design.unit)
-    return Learned(_geometry(design, reasons, terms, probe), sample, alpha, minimum, shares)
+    geometry, shares = _most_used_first(
+        replace(_geometry(design, reasons, terms, probe), standardize=standardize), table, sample
+    )
+    history = np.array(minimum.values) / total
+    return LinkFit(geometry, sample, alpha, objective, history, minimum.converged, shares)
 
 
-def _comparers(cells: Cells, judgements: Judgements, settings: Settings) -> list[Comparer]:
-    pairs, standardize = judgements.as_pairs(), settings.standardize
-    links, others = (pairs.rows[pairs.links == label] for label in (True, False))
-    if not len(others):
-        others = settings.rng.integers(len(cells.table), size=(_MOST_SEARCHED, 2))
-    if standardize == "auto" and len(cells.numeric):
-        standardize = not is_normalised(cells.numbers(cells.numeric), cells.numeric)
-    return comparers_for(cells, links, others, bool(standardize))
+def _standardizes(cells: Cells, settings: Settings) -> bool:
+    if settings.standardize == "auto" and len(cells.numeric):
+        return not is_normalised(cells.numbers(cells.numeric), cells.numeric)
+    return bool(settings.standardize)
 
 
 def _add_views(
@@ -189,7 +208,8 @@ def _carried_over(last: LinkGeometry | None, design: Design, settings: Settings)
                 last.sizes[:, [at]] > 0
             )
     is_whole = parameters.any(axis=(1, 2)).all()
-    return design.inward(replace(last.reasons, parameters=parameters)) if is_whole else None
+    reasons = design.inward(replace(last.reasons, parameters=parameters))
+    return reasons.shaken(1e-4 * reasons.weights, settings.rng) if is_whole else None
 
 
 def _floored(reasons: Reasons, may_drop: bool) -> Reasons:
@@ -201,12 +221,16 @@ def _floored(reasons: Reasons, may_drop: bool) -> Reasons:
     return replace(reasons, parameters=parameters)
 
 
-def _most_used_first(reasons: Reasons, likelihood: PairLikelihood) -> tuple[Reasons, Array]:
-    links = slice(likelihood.n_links)
-    deciding = likelihood.steps.odds(reasons)[:, links].argmax(axis=0)
-    usage = np.bincount(deciding, likelihood.weights[links], len(reasons))
+def _most_used_first(
+    model: LinkGeometry, table: TypedTable, sample: Sample
+) -> tuple[LinkGeometry, Array]:
+    if len(model.reasons) == 1:
+        return model, np.ones(1)
+    deciding = model.closest(table, sample.pairs[: sample.n_links])[1]
+    usage = np.bincount(deciding, sample.weights[: sample.n_links], len(model.reasons))
     order = np.argsort(-usage, kind="stable")
-    return reasons.select(order), usage[order] / usage.sum()
+    ordered = replace(model, reasons=model.reasons.select(order), sizes=model.sizes[order])
+    return ordered, usage[order] / usage.sum()
 
 
 def _item_terms(

@@ -45,13 +45,14 @@ def with_non_links(
     links: Array,
     weights: Array,
     holdings: list[sparse.csr_array | None],
-    n_items: int,
+    among: Array,
     rng: np.random.Generator,
 ) -> Sample:
-    """Each link once, and other pairs of the table: all of them, if they are few.
+    """Each link once, and other pairs `among` these items: all of them, if they are few.
 
     Half are drawn at random. The others hold a value in common, as the likeliest links do.
     """
+    links, n_items = np.searchsorted(among, links), len(among)
     known, first, places = np.unique(pair_keys(links), return_index=True, return_inverse=True)
     links, weights = links[first], np.bincount(places, weights) / np.bincount(places)
     count = max(
@@ -61,7 +62,7 @@ def with_non_links(
     if n_pairs <= count + len(links):
         drawn = np.column_stack(np.triu_indices(n_items, 1))
     else:
-        shared = _shared_values([held for held in holdings if held is not None], n_items)
+        shared = _shared_values([held[among] for held in holdings if held is not None], n_items)
         n_hard = count // 2 if shared.nnz else 0
         first = rng.integers(n_items, size=count - n_hard)
         second = (first + rng.integers(1, n_items, len(first))) % n_items
@@ -73,7 +74,8 @@ def with_non_links(
     rates = np.ones(len(pairs))
     if shared is not None:
         rates = -np.expm1(-(count - n_hard) / n_pairs - n_hard * _chances(shared, pairs))
-    return Sample(pairs, len(links), np.append(weights, np.full(len(keys), weights.mean())), rates)
+    weights = np.append(weights, np.full(len(keys), weights.mean()))
+    return Sample(among[pairs], len(links), weights, rates)
 
 
 def pair_keys(pairs: Array) -> Array:

@@ -67,24 +67,32 @@ class ReasonSearch:
         if len(found) > 1:
             return found, False
         found = found if len(found) else self._plain(nothing)
-        return (broad, True) if self._needs_breadth(found, broad) else (found, False)
+        if self._needs_breadth(found, broad):
+            return broad, True
+        return found if count else self._pruner(found).separated(found), False
 
     def with_popularity(self, reasons: Reasons, strength: float | None = None) -> Descent:
         """Choose popularity's priors for these reasons, and fit both together."""
+        self._choose_priors(reasons)
+        return self._refit(reasons, strength, self.budget)
+
+    def finished(self, reasons: Reasons, strength: float, budget: Budget) -> Descent:
+        for _ in range(2):  # the priors depend on the fit
+            self._choose_priors(reasons)
+            if self.popularity.is_used:
+                reasons = self._refit(reasons, strength, self.budget).reasons
+        return self._refit(reasons, strength, budget)
+
+    def _choose_priors(self, reasons: Reasons) -> None:
         likelihood, n_items = self.likelihood, len(self.popularity.own)
         by_pair = likelihood.gradient(reasons).by_pairs, likelihood.information(reasons)
         slopes, information = (likelihood.by_item(values, n_items) for values in by_pair)
         price = price_of(1, len(self.popularity.traits) + 1)
         self.popularity = self.popularity.chosen(slopes, information, price)
-        return self._refit(reasons, strength, self.budget)
-
-    def finished(self, reasons: Reasons, strength: float, budget: Budget) -> Descent:
-        for _ in range(2):  # popularity's priors depend on the fit
-            reasons = self.with_popularity(reasons, strength).reasons
-        return self._refit(reasons, strength, budget)
+        self.likelihood = likelihood.with_popularity(self.popularity.values)
 
     def _refit(self, reasons: Reasons, strength: float | None, budget: Budget) -> Descent:
-        likelihood = self.likelihood.with_popularity(self.popularity.values)
+        likelihood = self.likelihood
         strength = self.strength(reasons, is_broad=False) if strength is None else strength
         found = descend(likelihood, reasons, strength, budget, self.popularity)
         self.popularity = found.popularity or self.popularity

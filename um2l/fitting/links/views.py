@@ -20,14 +20,14 @@ _DIRECTIONS = 64
 _FOLDS = 6
 
 
-class Components(NamedTuple):
+class PrincipalScores(NamedTuple):
     """The leading singular vectors of some rows, (d, r), and the rows' `scores` on them."""
 
     axes: Array
     scores: Array
 
     @classmethod
-    def of(cls, rows: Features, rng: np.random.Generator) -> "Components":
+    def of(cls, rows: Features, rng: np.random.Generator) -> "PrincipalScores":
         rows = rows.astype(np.float32, copy=False)
         sample = rows[:: rows.shape[0] // _MOST_ROWS_FOR_COMPONENTS + 1]
         if min(sample.shape) <= _MOST_COMPONENTS and sample.shape[1] < _MOST_ROWS_FOR_COMPONENTS:
@@ -50,7 +50,7 @@ def damped(graph: sparse.csr_array) -> sparse.csr_array:
 
 
 def learn_view(
-    source: Comparer, components: Components, graph: sparse.csr_array, rng: np.random.Generator
+    source: Comparer, components: PrincipalScores, graph: sparse.csr_array, rng: np.random.Generator
 ) -> tuple[LearnedView, Embedded]:
     graph, scores = damped(graph), components.scores
     directions, centre, embedded = cross_fitted(
