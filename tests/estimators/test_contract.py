@@ -120,7 +120,7 @@ def test_fitting_keeps_its_own_copy_of_the_items(task, blobs):
 
 
 def test_warm_start_goes_on_from_the_last_fit(task, blobs):
-    model = task.fit(*blobs, n_metrics=1, alpha=0.3, warm_start=True)
+    model = task.fit(*blobs, n_metrics=1, alpha=0.3, loss="smooth_hinge", warm_start=True)
     given = task.arguments(*blobs)[1]
     dropped, first_objective = (~model.support_).sum(), model.objective_
     assert model.fit(*given).history_[0] < 2 * first_objective

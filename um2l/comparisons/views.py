@@ -10,7 +10,12 @@ from um2l.comparisons.base import Comparer, Comparison
 from um2l.comparisons.cells import Cells
 from um2l.comparisons.overlaps import OverlapComparer
 from um2l.comparisons.points import EuclideanComparer
-from um2l.kernels.arrays import Array, squared_lengths
+from um2l.kernels.arrays import Array, Features, squared_lengths
+
+
+def is_filled(points: Features) -> Array:
+    """Rows that hold nothing known stand at the view's origin, at a right angle to all others."""
+    return np.asarray(squared_lengths(points) > 0)
 
 
 class Embedded(NamedTuple):
@@ -51,9 +56,9 @@ class LearnedView(Comparer):
         return [angle, Comparison("view root angle"), *[Comparison("view")] * of_numbers]
 
     def prepare(self, cells: Cells) -> Embedded:
-        return Embedded.of(
-            self.source.points(self.source.prepare(cells)) @ self.directions - self.centre
-        )
+        points = self.source.points(self.source.prepare(cells))
+        assert points is not None
+        return Embedded.of((points @ self.directions - self.centre) * is_filled(points)[:, None])
 
     def steps(self, items: Embedded, pairs: Array, wanted: Array) -> Array:
         left, right = items.ends(pairs)

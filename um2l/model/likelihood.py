@@ -97,14 +97,6 @@ class PairLikelihood:
         chances = listed / (listed + self.rates)
         return self.weights * chances * (1 - chances) * unsaturated**2
 
-    def pair_losses(self, reasons: Reasons) -> Array:
-        odds = (
-            self._listed_odds(self.total(self.steps.odds(reasons), reasons), reasons.miss)[0]
-            / self.rates
-        )
-        odds[: self.n_links] **= -1
-        return self.weights * np.log1p(odds)
-
     @property
     def _labels(self) -> Labels:
         return self.weights, self.rates, self.boosts, self.n_links
@@ -166,10 +158,6 @@ class TripletLikelihood(PairLikelihood):
             self.total(self.steps.odds(reasons), reasons), reasons.miss
         )
         return self.weights * np.tile(expit(margins) * expit(-margins), 2) * unsaturated**2
-
-    def pair_losses(self, reasons: Reasons) -> Array:
-        margins = self._margins(self.total(self.steps.odds(reasons), reasons), reasons.miss)[0]
-        return self.weights * np.tile(np.logaddexp(0, -margins), 2) / 2
 
     def _margins(self, totals: Array, miss: float) -> tuple[Array, Array]:
         listed, unsaturated = self._listed_odds(totals, miss)

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from um2l.comparisons.base import WIDE, Comparer
+from um2l.comparisons.base import BLANK, WIDE, Comparer
 from um2l.comparisons.chosen import ComparisonList
 from um2l.comparisons.numbers import NumberComparer
 from um2l.fitting.geometry.link import Effect, traits_of
+from um2l.fitting.links.pruning import Offer
 from um2l.fitting.links.sampling import Sample
 from um2l.fitting.links.views import PrincipalScores
 from um2l.kernels.arrays import Array, dense
@@ -80,8 +81,13 @@ class Design:
         unit = float(np.exp(np.log(probe.rates[probe.n_links :]).mean()))
         return cls(comparisons, items, np.sqrt(factors), offsets, unit)
 
-    @property
-    def plain(self) -> Array:
+    def offer(self, n_columns: int) -> Offer:
+        basic, keys = self.comparisons.marked("is_basic"), self.comparisons.keys
+        columns = np.unique([key[1].hex() for key in keys], return_inverse=True)[1]
+        blank = np.array([comparison == BLANK for comparison in self.comparisons.comparisons])
+        return Offer(basic if basic.any() else ~basic, self._plain(), columns, blank, n_columns)
+
+    def _plain(self) -> Array:
         """The weights of the distance that needs no learning, in which each column counts once."""
         plain = self.comparisons.marked("is_plain")
         comparers = [self.comparisons.comparers[owner] for owner in self.comparisons.owners]

@@ -40,12 +40,6 @@ class Noise(NamedTuple):
         return cls(float(np.sqrt(inflation * independent.mean())), inflation)
 
 
-def error_of_gain(likelihood: PairLikelihood, first: Reasons, second: Reasons) -> float:
-    """The standard error of the difference between two models' losses."""
-    by_item = _ends(likelihood) @ (likelihood.pair_losses(first) - likelihood.pair_losses(second))
-    return float(np.sqrt(len(by_item)) * by_item.std())
-
-
 def _ends(likelihood: PairLikelihood) -> sparse.csc_array:
     """(items, pairs), with a one for each end of a pair."""
     ends = likelihood.pairs.ravel()

@@ -88,9 +88,7 @@ def learn_links(
     search = ReasonSearch(
         design.likelihood(sample.thinned(min(wanted, _MOST_SEARCHED), rng)),
         Popularity.none([trait.design for trait in traits], len(table)),
-        _basic(design),
-        design.plain,
-        len(table.names),
+        design.offer(len(table.names)),
         settings.tuning_budget(_TRIAL_ITERATIONS, tol=1e-5),
         rng,
     )
@@ -161,11 +159,6 @@ def _add_views(
         items += [embedded for _, embedded in learned]
 
 
-def _basic(design: Design) -> Array:
-    basic = design.comparisons.marked("is_basic")
-    return basic if basic.any() else ~basic
-
-
 def _searched(search: ReasonSearch, settings: Settings) -> tuple[Reasons, bool]:
     """Of `n_init` searches, the one whose reasons have the least loss for their price."""
     runs = []
@@ -208,8 +201,7 @@ def _carried_over(last: LinkGeometry | None, design: Design, settings: Settings)
                 last.sizes[:, [at]] > 0
             )
     is_whole = parameters.any(axis=(1, 2)).all()
-    reasons = design.inward(replace(last.reasons, parameters=parameters))
-    return reasons.shaken(1e-4 * reasons.weights, settings.rng) if is_whole else None
+    return design.inward(replace(last.reasons, parameters=parameters)) if is_whole else None
 
 
 def _floored(reasons: Reasons, may_drop: bool) -> Reasons:

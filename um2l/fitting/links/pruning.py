@@ -1,6 +1,7 @@
 """The one rule of the search: whatever a model holds must lower the loss by more than its price."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtri
@@ -31,24 +32,38 @@ def price_of(freedom: int, n_candidates: int) -> float:
     return float(chdtri(freedom, FALSE_ALARMS / n_candidates) / 2)
 
 
+class Offer(NamedTuple):
+    """What the search knows of each comparison, and how many of the user's columns there are.
+
+    Reasons are proposed from the `basic` ones. `plain` are the weights of the distance that needs
+    no learning. Those with the same entry in `columns` read the same cells.
+    """
+
+    basic: Array
+    plain: Array
+    columns: Array
+    is_blank: Array
+    n_columns: int
+
+
 @dataclass(frozen=True)
 class Pruner:
     """Likelihood-ratio tests, whose bar is `inflation` times the chi-squared one."""
 
     likelihood: PairLikelihood
-    n_candidates: int
+    offer: Offer
     inflation: float
     budget: Budget
 
     def prices(self, reasons: Reasons) -> Array:
         """The nats that each comparison must earn."""
-        single, combined = (price_of(n, self.n_candidates) for n in (1, 1 + reasons.rank))
+        single, combined = (price_of(n, self.offer.n_columns) for n in (1, 1 + reasons.rank))
         return self.inflation * np.where(self.likelihood.steps.signed, combined, single)
 
     def costs(self, reasons: Reasons) -> Array:
         """The nats that each reason must earn: for its comparisons, and as much as one more."""
         prices = self.prices(reasons)
-        return (reasons.weights > 0) @ prices + prices.min()
+        return (reasons.weights > 0) @ (prices * ~self.offer.is_blank) + prices.min()
 
     def score(self, reasons: Reasons) -> float:
         return self.likelihood.loss(reasons) + float(self.costs(reasons).sum())
@@ -86,6 +101,8 @@ class Pruner:
         likelihood, prices = self.likelihood, self.prices(reasons)
         odds, weights = likelihood.steps.odds(reasons), reasons.weights
         kept, everything = np.zeros(weights.shape, bool), np.arange(weights.shape[1])
+        columns, is_blank = self.offer.columns, self.offer.is_blank
+        information = likelihood.information(reasons)
 
         def test(k: int) -> None:
             tested = np.argsort(-weights[k])[
@@ -95,8 +112,17 @@ class Pruner:
             masks = np.isin(everything, tested) & (everything != np.append(tested, -1)[:, None])
             variants = likelihood.steps.odds(reasons.select([k] * len(masks)).masked(masks))
             rest = likelihood.total(np.delete(odds, k, axis=0), reasons)
-            losses = likelihood.losses(variants, rest, reasons.miss)
+            # The bias could make up for what a comparison adds to all the doubtful pairs alike.
+            doubt = information * (odds[k] / (odds[k] + rest)) ** 2
+            logs = np.log(variants) @ doubt / (doubt.sum() + 1e-30)
+            shifted = variants * np.exp(logs[-1] - logs)[:, None]
+            losses = np.minimum(
+                *(likelihood.losses(each, rest, reasons.miss) for each in (variants, shifted))
+            )
             kept[k, tested] = losses[:-1] - losses[-1] > prices[tested]
+            # What a blank costs goes with its column.
+            in_use = np.isin(columns, columns[kept[k] & ~is_blank])
+            kept[k, is_blank] = (in_use & (weights[k] > 0))[is_blank]
 
         in_parallel(test, range(len(reasons)))
         return reasons.masked(kept).select(np.flatnonzero(kept.any(axis=1)))
@@ -123,13 +149,16 @@ class Pruner:
             for at, odds in self._sufficient_matches(reasons, k):
                 score = self.score(reasons)
                 allowed = score + max(2 * self.prices(reasons).min(), _WORTH_NAMING * score)
-                own = np.arange(len(used)) == at
+                own = self.offer.columns == at
                 parts = reasons.select([k, k]).masked(np.array([own, used & ~own]))
                 parts = replace(
                     parts, parameters=2 * parts.parameters, biases=np.full(2, min(level, odds + 2))
                 )
                 apart = self.pruned(self.refit(self.refit(reasons.without(k).joined(parts))))
-                if _entanglement(apart) < _entanglement(reasons) and self.score(apart) < allowed:
+                if (
+                    self._entanglement(apart) < self._entanglement(reasons)
+                    and self.score(apart) < allowed
+                ):
                     reasons, k = apart, 0
                     break
             else:
@@ -137,16 +166,17 @@ class Pruner:
         return reasons
 
     def _sufficient_matches(self, reasons: Reasons, k: int) -> list[tuple[int, float]]:
-        """The comparisons in which a match alone gives much of the chance of a reason's links.
+        """The columns in which a match alone gives much of the chance of a reason's links.
 
         Each comes with the log odds that the reason gives to a typical match.
         """
         likelihood, used = self.likelihood, np.flatnonzero(reasons.weights[k])
+        columns = self.offer.columns[used]
         odds = likelihood.steps.odds(reasons.select([k]))[0]
         chances = odds / (1 + odds)
         usual, sufficient = float(chances @ chances / chances.sum()), []
-        for at in used if len(used) > 1 else ():
-            matches = likelihood.steps.comparisons(np.array([at]))[:, 0] == 0
+        for at in np.unique(columns) if np.ptp(columns) else ():
+            matches = np.abs(likelihood.steps.comparisons(used[columns == at])).sum(axis=1) == 0
             if matches[: likelihood.n_links].any() and np.median(chances[matches]) > usual / 3:
                 sufficient.append((int(at), float(np.log(np.median(odds[matches])))))
         return sufficient
@@ -169,7 +199,6 @@ class Pruner:
                 return merged
         return None
 
-
-def _entanglement(reasons: Reasons) -> int:
-    """Zero when every reason is one comparison."""
-    return int(np.count_nonzero(reasons.weights)) - len(reasons)
+    def _entanglement(self, reasons: Reasons) -> int:
+        """Zero when every reason is one column."""
+        return sum(len(set(self.offer.columns[used])) - 1 for used in reasons.weights > 0)

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import logit
 
 from um2l.fitting.links.descent import Descent, descend, with_best_levels
-from um2l.fitting.links.errors import Noise, error_of_gain
+from um2l.fitting.links.errors import Noise
 from um2l.fitting.links.popularity import Popularity
-from um2l.fitting.links.pruning import GENTLE, NEGLIGIBLE, Pruner, price_of
+from um2l.fitting.links.pruning import GENTLE, NEGLIGIBLE, Offer, Pruner, price_of
 from um2l.kernels.arrays import Array
 from um2l.kernels.packed import QUARTET
 from um2l.model.likelihood import PairLikelihood
@@ -30,17 +30,11 @@ _REVIVAL = 0.05
 
 @dataclass
 class ReasonSearch:
-    """Its `likelihood` always holds the present `popularity`. `budget` is that of each trial fit.
-
-    `basic` marks the comparisons that reasons are proposed from. `plain` are the weights of the
-    distance that needs no learning. `n_candidates` counts the columns that there were to try.
-    """
+    """`likelihood` always holds the present `popularity`. `budget` is that of each trial fit."""
 
     likelihood: PairLikelihood
     popularity: Popularity
-    basic: Array
-    plain: Array
-    n_candidates: int
+    offer: Offer
     budget: Budget
     rng: np.random.Generator
 
@@ -51,7 +45,7 @@ class ReasonSearch:
         starts = [self._round(nothing, sharp=True)]
         if may_combine and self.likelihood.steps.signed.sum() > 1:
             starts += [self._round(self._widened(nothing), sharp=False)]
-            starts += [self._settled(self._widened(starts[0]), self.basic)]
+            starts += [self._settled(self._widened(starts[0]), self.offer.basic)]
         found = self._best(*starts)
         if (
             (count or 1) > 1
@@ -81,7 +75,8 @@ class ReasonSearch:
             self._choose_priors(reasons)
             if self.popularity.is_used:
                 reasons = self._refit(reasons, strength, self.budget).reasons
-        return self._refit(reasons, strength, budget)
+        # A nudge, since a line search in float32 cannot leave a point that is nearly the best.
+        return self._refit(reasons.shaken(NEGLIGIBLE * reasons.weights, self.rng), strength, budget)
 
     def _choose_priors(self, reasons: Reasons) -> None:
         likelihood, n_items = self.likelihood, len(self.popularity.own)
@@ -110,16 +105,18 @@ class ReasonSearch:
 
     def _nothing(self) -> Reasons:
         level = float(logit(self.likelihood.link_share))
-        return Reasons(np.empty((0, 1, len(self.basic))), np.empty(0), level, miss=-_SHARP)
+        return Reasons(np.empty((0, 1, len(self.offer.basic))), np.empty(0), level, miss=-_SHARP)
 
     def _plain(self, nothing: Reasons) -> Reasons:
         return replace(
-            nothing, parameters=np.sqrt(self.plain)[None, None], biases=np.array([nothing.leak])
+            nothing,
+            parameters=np.sqrt(self.offer.plain)[None, None],
+            biases=np.array([nothing.leak]),
         )
 
     def _broad(self, nothing: Reasons) -> Reasons:
         """One reason with every comparison on offer, under a penalty but without prices."""
-        offered = np.ones_like(self.basic)
+        offered = np.ones_like(self.offer.basic)
         reasons = self._proposed(self.likelihood, nothing, offered, 1, sharp=False)
         for _ in range(2):  # the noise, and popularity's priors, depend on the fit
             strength = self.strength(reasons, is_broad=True)
@@ -129,11 +126,11 @@ class ReasonSearch:
         return reasons
 
     def _beats(self, narrow: Reasons, broad: Reasons) -> bool:
-        """By a standard error, once each has paid for what it was free to choose."""
+        """Once each has paid for what it was free to choose."""
         pruner = self._pruner(broad)
         optimism = pruner.inflation * np.count_nonzero(broad.weights)
         gain = self.likelihood.loss(broad) + optimism - pruner.score(narrow)
-        return bool(gain > error_of_gain(self.likelihood, narrow, broad))
+        return bool(gain > 0)
 
     def _needs_breadth(self, narrow: Reasons, broad: Reasons) -> bool:
         """Whether the broad reason's further comparisons earn a price together."""
@@ -147,7 +144,7 @@ class ReasonSearch:
 
     def _enriched(self, reasons: Reasons) -> Reasons:
         """With the comparisons that are not basic, if they earn a price beyond their own."""
-        richer = self._settled(reasons, np.ones_like(self.basic))
+        richer = self._settled(reasons, np.ones_like(self.offer.basic))
         pruner = self._pruner(reasons, richer)
         gain = pruner.score(reasons) - pruner.score(richer)
         return richer if gain > pruner.prices(richer).min() else reasons
@@ -158,8 +155,8 @@ class ReasonSearch:
             return reasons
         pruner = self._pruner(reasons)
         if 1 < count > len(reasons) and (rest := self._unexplained(reasons)):
-            lenient = Pruner(rest, self.n_candidates, pruner.inflation / 2, self.budget)
-            fresh = self._proposed(rest, reasons, self.basic, _PROPOSALS, sharp=True)
+            lenient = Pruner(rest, self.offer, pruner.inflation / 2, self.budget)
+            fresh = self._proposed(rest, reasons, self.offer.basic, _PROPOSALS, sharp=True)
             fresh = lenient.refit(lenient.without_idle_comparisons(fresh))
             reasons = reasons.joined(lenient.without_weak_reasons(fresh, lenient=True))
         while len(reasons) > count:
@@ -173,7 +170,7 @@ class ReasonSearch:
 
     def _pruner(self, *rivals: Reasons) -> Pruner:
         inflation = min(Noise.of(self.likelihood, reasons).inflation for reasons in rivals)
-        return Pruner(self.likelihood, self.n_candidates, inflation, self.budget)
+        return Pruner(self.likelihood, self.offer, inflation, self.budget)
 
     def _best(self, *rivals: Reasons) -> Reasons:
         return min(rivals, key=self._pruner(*rivals).score)
@@ -199,10 +196,10 @@ class ReasonSearch:
 
     def _round(self, known: Reasons, sharp: bool) -> Reasons:
         if (rest := self._unexplained(known)) is not None:
-            fresh = self._proposed(rest, known, self.basic, _PROPOSALS, sharp)
-            pruner = Pruner(rest, self.n_candidates, 1.0, self.budget)
+            fresh = self._proposed(rest, known, self.offer.basic, _PROPOSALS, sharp)
+            pruner = Pruner(rest, self.offer, 1.0, self.budget)
             known = known.joined(pruner.without_weak_reasons(fresh, lenient=True))
-        return self._settled(known, self.basic)
+        return self._settled(known, self.offer.basic)
 
     def _proposed(
         self, rest: PairLikelihood, known: Reasons, offered: Array, count: int, sharp: bool
@@ -224,7 +221,7 @@ class ReasonSearch:
     def _widened(self, weightings: Reasons) -> Reasons:
         """Move most of each comparison's weight into random low-rank rows."""
         weights = weightings.weights
-        weights = weights + (0.02 * weights.mean(axis=1, keepdims=True) + 1e-4) * self.basic
+        weights = weights + (0.02 * weights.mean(axis=1, keepdims=True) + 1e-4) * self.offer.basic
         parameters = np.pad(0.5 * weightings.parameters, [(0, 0), (0, QUARTET), (0, 0)])
         return replace(weightings, parameters=parameters).shaken(0.75 * weights, self.rng)
 

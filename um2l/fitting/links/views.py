@@ -10,7 +10,7 @@ from scipy.linalg import eigh
 from sklearn.utils.extmath import randomized_svd
 
 from um2l.comparisons.base import Comparer
-from um2l.comparisons.views import Embedded, LearnedView
+from um2l.comparisons.views import Embedded, LearnedView, is_filled
 from um2l.kernels.arrays import Array, Features, dense
 from um2l.kernels.threads import in_parallel
 
@@ -75,7 +75,7 @@ def cross_fitted(
             points[folds == fold, other] = scores[folds == fold] @ own - middle
 
     in_parallel(leave_out, list(combinations_with_replacement(range(_FOLDS), 2)))
-    return directions, centre, Embedded(points, folds)
+    return directions, centre, Embedded(points * is_filled(scores)[:, None, None], folds)
 
 
 def _agreeing_directions(scores: Array, graph: sparse.csr_array) -> tuple[Array, Array]:
