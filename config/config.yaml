@@ -72,6 +72,8 @@ patterns:
   cases: {max_items: 500, view_size: 10, pairs_per_reason: 1500, test_pairs: 5000}
   tables: [ber, link_auc, reason_share, fit_time]
   figures: [features_by_method, features_by_dataset]
+  # The paper's margin objective. Left to themselves, pairs and triplets get the link likelihood.
+  protocol: {loss: smooth_hinge}
   methods:
     all_features:
       label: All features
@@ -91,13 +93,20 @@ patterns:
     one_metric:
       label: One metric
       estimator: &pairs um2l.estimators.pairs.UM2LPairs
+      follows_protocol: true
       options: {n_metrics: 1}
     alternating:
       label: UM2L alternating
       estimator: *pairs
+      follows_protocol: true
       options: {solver: alternating}
     annealed:
       label: UM2L annealed
+      estimator: *pairs
+      follows_protocol: true
+      options: {solver: annealed}
+    defaults:
+      label: UM2L defaults
       estimator: *pairs
 
 views:
@@ -106,7 +115,7 @@ views:
   cases: {triplets_per_item: 50}
   tables: [psnmi, weaker_view, view_count, fit_time]
   figures: [views, alpha_sweep]
-  protocol: {solver: annealed, penalty: trace}
+  protocol: {loss: smooth_hinge, solver: annealed, penalty: trace}
   methods:
     mvte:
       label: MVTE
@@ -132,6 +141,9 @@ views:
       estimator: *triplets
       follows_protocol: true
       options: {similarity: rgs}
+    defaults:
+      label: UM2L defaults
+      estimator: *triplets
     ads_by_alpha:
       label: ADS
       estimator: *triplets
@@ -298,6 +310,7 @@ circles:
       estimator: um2l.estimators.pairs.UM2LPairs
       follows_protocol: true
       options:
+        loss: smooth_hinge
         rank: diagonal
         alpha: 1e-3
         max_iter: 60
@@ -308,7 +321,7 @@ circles:
       follows_protocol: true
       options: {strength: 0.03, profile_length: 0.3, max_iter: 60}
 
-# Here and under weak_labels, each alpha was chosen on seeds from 100.
+# Here and under weak_labels, each alpha was chosen on seeds from 100. Nothing was for `defaults`.
 topics:
   datasets: [reuters8]
   seeds: 1
@@ -316,7 +329,7 @@ topics:
   tables: [accuracy, coherence, distinct_words, fit_time]
   figures: [clouds]
   protocol:
-    {n_metrics: 6, rank: diagonal, penalty: identity, max_iter: 60, tol: 1e-3,
+    {loss: smooth_hinge, n_metrics: 6, rank: diagonal, penalty: identity, max_iter: 60, tol: 1e-3,
      solver_options: {search: false}}
   methods:
     cosine:
@@ -347,6 +360,10 @@ topics:
       estimator: um2l.estimators.triplets.UM2LTriplets
       follows_protocol: true
       options: {rank: 16, penalty: trace, alpha: auto}
+    defaults:
+      label: UM2L defaults
+      estimator: um2l.estimators.triplets.UM2LTriplets
+      options: {reads: texts, words_by: shared}
 
 weak_labels:
   datasets: [digit_pairs]
@@ -391,6 +408,9 @@ weak_labels:
       estimator: um2l.estimators.classifier.UM2LClassifier
       follows_protocol: true
       options: {n_metrics: 20, rank: 32, penalty: trace, alpha: 1.5e-3}
+    defaults:
+      label: UM2L defaults
+      estimator: um2l.estimators.classifier.UM2LClassifier
 
 # Ours runs at its defaults. The two networks were chosen before any method had run on them.
 links:

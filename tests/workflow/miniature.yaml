@@ -41,7 +41,7 @@ patterns:
   datasets: [two_reasons]
   seeds: 1
   cases: {test_pairs: 1000}
-  only: [all_features, annealed]
+  only: [all_features, annealed, defaults]
   tables: [ber]
   figures: [features_by_method]
 
@@ -49,7 +49,7 @@ views:
   datasets: [colour_shape]
   seeds: 1
   cases: {triplets_per_item: 10}
-  only: [ads, ads_by_alpha]
+  only: [ads, defaults, ads_by_alpha]
   tables: [psnmi]
   figures: [alpha_sweep]
   methods:
@@ -87,7 +87,7 @@ circles:
 topics:
   datasets: [themes]
   cases: {triplets: 1000, test_triplets: 500}
-  only: [cosine, one_metric]
+  only: [cosine, one_metric, defaults]
   tables: [accuracy]
   figures: []
 
@@ -104,7 +104,7 @@ links:
   figures: [calibration]
 
 materials:
-  only: [tste, um2l]
+  only: [um2l_no_features, tste, um2l]
   tables: [no_features, unseen_items]
   methods:
     tste:

@@ -34,6 +34,7 @@ class FriendMetrics:
         self.model = UM2LPairs(
             sparse.hstack([sparse.eye_array(len(items)), profiles], format="csr"),
             n_metrics=n_metrics,
+            loss="smooth_hinge",
             rank="diagonal",
             penalty="identity",
             alpha=strength / len(items),

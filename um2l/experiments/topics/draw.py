@@ -30,6 +30,8 @@ def draw(
         "unseen_items": sparse.csr_array(words.transform(texts[test])),
         "unseen": class_triplets(data["y"][test], test_triplets, rng),
         "words": words.get_feature_names_out().tolist(),
+        "texts": texts[train].tolist(),
+        "unseen_texts": texts[test].tolist(),
     }
     return Case(given, {})
 
