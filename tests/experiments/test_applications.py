@@ -101,6 +101,23 @@ def test_topics_are_named_without_making_the_documents_dense(run, monkeypatch):
     assert len(figure.axes) == 1 + len(runs["toy", "ads"]["topics"])
 
 
+def test_the_defaults_find_topics_in_the_raw_texts(run):
+    data = make_themed_texts(random_state=100)
+    scores, _, runs, _ = run("topics", data, ["cosine", "defaults"], triplets=3000)
+    assert scores["accuracy", "defaults"] > scores["accuracy", "cosine"]
+    leading = [word for topic in runs["toy", "defaults"]["topics"] for word in list(topic)[:10]]
+    assert {word[:-2] for word in leading} <= set(data["classes"])
+
+
+@pytest.mark.parametrize("experiment", ["patterns", "views", "circles", "topics"])
+def test_only_the_defaults_leave_the_loss_open(config, experiment):
+    section = config[experiment]
+    for name, method in section["methods"].items():
+        if method["estimator"].startswith("um2l.estimators."):
+            loss = configuration.method_options(section, name).get("loss")
+            assert loss == (None if name == "defaults" else "smooth_hinge"), name
+
+
 def test_triplets_cover_exactly_the_valid_ones():
     y = np.array([2, 0, 2, 3, 0, 2])
     drawn = set(map(tuple, class_triplets(y, 2000, np.random.default_rng(100))))
@@ -110,10 +127,10 @@ def test_triplets_cover_exactly_the_valid_ones():
 
 def test_hidden_labels_are_found_and_captioned_truthfully(run):
     data = make_digit_pairs(400, random_state=100)
-    scores, case, _, figure = run("weak_labels", data, ["frequency", "ads_low_rank"])
+    scores, case, _, figure = run("weak_labels", data, ["frequency", "ads_low_rank", "defaults"])
     assert data["labels"][np.arange(400), case.given["y"]].all()
     precision = scores["average_precision"]
-    assert precision["frequency"] < 0.15 < 0.7 < precision["ads_low_rank"]
+    assert precision["frequency"] < 0.15 < 0.7 < precision[["ads_low_rank", "defaults"]].min()
     for axes, row in zip(figure.axes, case.truth["shown"], strict=True):
         labels, mark = axes.get_xlabel().split("\n")
         true = set(np.array(data["classes"])[data["labels"][row]])

@@ -18,9 +18,12 @@ def first_proposal(results: Results) -> Table:
 
 
 def _table(results: Results, measure: str, subject: str) -> Table:
-    inputs = "Every method sees one label of each picture, and all but the frequency its features."
+    inputs = (
+        "Every method sees one label of each picture, and all but the frequency its features. Our "
+        "defaults are the classifier with no setting chosen for these data."
+    )
     rivals = ["frequency", "euclidean", "one_metric_pairs", "one_metric_triplets"]
-    several = ["ovs", "ads_diagonal", "ads_low_rank"]
-    verdicts = [verdict(results, measure, ours, rivals, "max") for ours in several]
+    judged = ["ovs", "ads_diagonal", "ads_low_rank", "defaults"]
+    verdicts = [verdict(results, measure, ours, rivals, "max") for ours in judged]
     caption = " ".join([subject, inputs, *verdicts])
     return results.compare(measure, results.plain_methods(), caption, best="max")
