@@ -2,6 +2,8 @@ REPORT = SOURCE / "workflow/report"
 CAPTIONS = yaml.safe_load((REPORT / "captions.yaml").read_bytes())
 # The replication page shows these besides each experiment's first table.
 FURTHER_TABLES = {("ablation", "solvers"), ("classification", "wins")}
+FURTHER_TABLES |= {("circles", "f1"), ("circles", "plain_ber"), ("weak_labels", "first_proposal")}
+FURTHER_TABLES |= {("topics", "coherence"), ("topics", "distinct_words")}
 FURTHER_TABLES |= {(name, table) for name in ("links", "materials") for table in config[name]["tables"]}
 
 

@@ -15,7 +15,7 @@ _PLAIN = "Circles are as each method gives them, without spreading."
 _INPUTS = (
     "All are told the number of circles. KM and SP cluster the profiles (SP's width is chosen on "
     "the friendships), graph spectral sees the friendships alone, and the others see both. UM2L "
-    "also has a column for each friend."
+    "also has a column for each friend. Both forms of UM2L fit the paper's margin objective."
 )
 
 

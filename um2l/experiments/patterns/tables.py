@@ -5,21 +5,28 @@ from um2l.experiments.table import Table
 
 fit_time = Results.fit_time
 
+_OURS = (
+    "One metric, alternating and annealed fit the paper's margin objective; annealed starts from "
+    "the reasons that the link likelihood finds. Our defaults fit that likelihood alone."
+)
+
 
 def ber(results: Results) -> Table:
     caption = (
         "Balanced error rate of the features found for each reason (TPAMI supplement, Table 1). "
         f"Each method is given the number of reasons, and {results.cases['pairs_per_reason']:,} "
-        "labelled pairs a reason. SCA is a reconstruction."
+        f"labelled pairs a reason. {_OURS} SCA is a reconstruction."
     )
     return results.compare("ber", results.plain_methods(), caption)
 
 
 def link_auc(results: Results) -> Table:
-    caption = f"AUC of the links among {results.cases['test_pairs']:,} unseen pairs."
+    caption = f"AUC of the links among {results.cases['test_pairs']:,} unseen pairs. {_OURS}"
     return results.compare("link_auc", results.plain_methods(), caption, best="max")
 
 
 def reason_share(results: Results) -> Table:
-    caption = "Share of the unseen links with exactly one reason that are given that reason."
+    caption = (
+        f"Share of the unseen links with exactly one reason that are given that reason. {_OURS}"
+    )
     return results.compare("reason_share", results.plain_methods(), caption, best="max")

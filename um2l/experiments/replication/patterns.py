@@ -31,7 +31,7 @@ CLAIMS = [
     Claim(
         _SOURCE,
         "With our solver, UM2L has the BER of Table 1.",
-        "The same rule.",
+        "The same rule. The objective is the paper's, and the start the link likelihood's.",
         partial(_reaches_published, "annealed"),
     ),
     Claim(

@@ -8,7 +8,9 @@ fit_time = Results.fit_time
 _NOTE = (
     "The paper does not define PSNMI; ours pairs the views with colour and shape, and takes the "
     "NMI of 2-means in each. N/A: on some seed there were not two distinct views. RGS has one "
-    "metric at its optimum. SCA is a reconstruction."
+    "metric at its optimum. SCA is a reconstruction. ADS, OVS and RGS fit the paper's margin "
+    "objective, the first two from the reasons that the link likelihood finds. Our defaults fit "
+    "that likelihood alone, and like the others are asked for two views."
 )
 
 
