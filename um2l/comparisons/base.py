@@ -55,6 +55,11 @@ class Comparer(ABC):
         """Groups of features on which popularity may depend."""
         return []
 
+    def all_traits(self, items: Any) -> list[Features]:
+        """The `traits`, and last the `points`, if there are any."""
+        points = self.points(items)
+        return [*self.traits(items), *([] if points is None else [points])]
+
     def holdings(self, items: Any) -> sparse.csr_array | None:
         """(items, values), of ones. Two items that hold one value make a hard non-link."""
         return None
@@ -62,6 +67,10 @@ class Comparer(ABC):
     def points(self, items: Any) -> Features | None:
         """Wide rows, of which a view is worth learning."""
         return None
+
+    def shares(self, masses: Array | None = None) -> Array:
+        """How a weight is shared among the columns, given any `masses` of the points' features."""
+        return np.full(len(self.columns), 1 / len(self.columns))
 
     def scales(self, name: str) -> Array | float | None:
         """If a comparison is a squared distance of the columns' features, each one's factor."""

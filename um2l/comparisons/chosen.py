@@ -12,6 +12,7 @@ from um2l.comparisons.cells import Cells
 from um2l.comparisons.numbers import NumberComparer
 from um2l.comparisons.overlaps import OverlapComparer
 from um2l.comparisons.points import EuclideanComparer, SphereComparer
+from um2l.comparisons.profiles import Profile
 from um2l.comparisons.views import LearnedView, PredictedGroups
 from um2l.kernels.arrays import Array
 
@@ -22,6 +23,7 @@ _COMPARERS: dict[str, Any] = {
     "overlap": OverlapComparer,
     "euclidean": EuclideanComparer,
     "sphere": SphereComparer,
+    "profile": Profile,
     "view": LearnedView,
     "groups": PredictedGroups,
 }
@@ -77,22 +79,32 @@ class ComparisonList:
         return [(o, slice(s, s + n)) for o, s, n in zip(owners, starts, counts, strict=True)]
 
     def to_tree(self) -> dict[str, Any]:
-        comparers = {str(at): _to_tree(comparer) for at, comparer in enumerate(self.comparers)}
+        comparers = _list_to_tree(self.comparers)
         return {"comparers": comparers, "owners": self.owners, "places": self.places}
 
     @classmethod
     def from_tree(cls, tree: dict[str, Any]) -> Self:
-        return cls([*map(_from_tree, tree["comparers"].values())], tree["owners"], tree["places"])
+        return cls(_list_from_tree(tree["comparers"]), tree["owners"], tree["places"])
+
+
+def _list_to_tree(comparers: list[Comparer]) -> dict[str, Any]:
+    return {str(at): _to_tree(comparer) for at, comparer in enumerate(comparers)}
+
+
+def _list_from_tree(tree: dict[str, Any]) -> list[Comparer]:
+    return [_from_tree(each) for each in tree.values()]
 
 
 def _to_tree(comparer: Comparer) -> dict[str, Any]:
     tree = {each.name: getattr(comparer, each.name) for each in fields(comparer)}
     tree |= {"source": _to_tree(tree["source"])} if "source" in tree else {}
+    tree |= {"sources": _list_to_tree(tree["sources"])} if "sources" in tree else {}
     return tree | {"kind": next(k for k, kind in _COMPARERS.items() if type(comparer) is kind)}
 
 
 def _from_tree(tree: dict[str, Any]) -> Comparer:
     state = {name: value for name, value in tree.items() if name != "kind"}
     state |= {"source": _from_tree(state["source"])} if "source" in state else {}
+    state |= {"sources": _list_from_tree(state["sources"])} if "sources" in state else {}
     comparer: Comparer = _COMPARERS[tree["kind"]](**state)
     return comparer

@@ -126,13 +126,13 @@ class NumberComparer(Comparer):
         return steps
 
     def traits(self, items: _NumberCells) -> list[Features]:
-        """A line in the normal score, which may bend at each knot."""
+        """A line in the normal score, which may bend at each knot; and how large the largest are."""
         is_blank = np.isnan(items.values)
         if self.is_flag:
             return [np.column_stack([~items.is_usual & ~is_blank, is_blank])]
         scores = np.nan_to_num(items.scores)[:, None]
         bends = ((scores - _KNOTS) * np.where(_KNOTS < 0, -0.5, 0.5)).clip(0)
-        return [np.column_stack([scores, bends, is_blank])]
+        return [np.column_stack([scores, bends, np.arcsinh(np.nan_to_num(items.values)), is_blank])]
 
     def holdings(self, items: _NumberCells) -> sparse.csr_array:
         """The column is cut into as many ranges as a range has items."""

@@ -66,6 +66,11 @@ class EuclideanComparer(Comparer):
     def points(self, items: _Points) -> Features | None:
         return items.points if len(self.centres) >= WIDE else None
 
+    def shares(self, masses: Array | None = None) -> Array:
+        return (
+            super().shares() if masses is None or len(self.columns) == 1 else masses / masses.sum()
+        )
+
     def scales(self, name: str) -> Array:
         return 1 / self.spreads
 

@@ -60,6 +60,9 @@ class LearnedView(Comparer):
         assert points is not None
         return Embedded.of((points @ self.directions - self.centre) * is_filled(points)[:, None])
 
+    def shares(self, masses: Array | None = None) -> Array:
+        return self.source.shares(self.directions.var(axis=1) + 1e-30)
+
     def steps(self, items: Embedded, pairs: Array, wanted: Array) -> Array:
         left, right = items.ends(pairs)
         gaps = squared_lengths(left - right)

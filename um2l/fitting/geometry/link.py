@@ -9,12 +9,11 @@ import numpy as np
 from scipy.special import expit, logsumexp
 
 from um2l.columns.table import TypedTable
-from um2l.comparisons.base import Comparer
 from um2l.comparisons.cells import Cells
 from um2l.comparisons.chosen import ComparisonList
 from um2l.fitting.geometry.base import Geometry, NeighborSearch
 from um2l.fitting.geometry.link_telling import telling_columns
-from um2l.kernels.arrays import Array, Features, spans
+from um2l.kernels.arrays import Array, spans
 from um2l.kernels.threads import in_parallel
 from um2l.model.reasons import Reasons
 
@@ -41,11 +40,6 @@ class ItemTerms(NamedTuple):
     effects: list[Effect]
     own: Array | None = None
     curves: Array | None = None
-
-
-def traits_of(comparer: Comparer, items: Any) -> list[Features]:
-    points = comparer.points(items)
-    return [*comparer.traits(items), *([] if points is None else [points])]
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +78,8 @@ class LinkGeometry(Geometry):
         """(K, columns). A comparison of several columns is shared out among them."""
         weights = np.zeros((len(self.reasons), n_columns))
         for owner, sizes in zip(self.comparisons.owners, self.sizes.T, strict=True):
-            columns = self.comparisons.comparers[owner].columns
-            weights[:, columns] += sizes[:, None] / len(columns)
+            comparer = self.comparisons.comparers[owner]
+            weights[:, comparer.columns] += sizes[:, None] * comparer.shares()
         return weights * (self.reach / self.reaches)[:, None]
 
     def measured(self, items: list[Any], pairs: Array, finish: Callable[[Array], Array]) -> Array:
@@ -129,7 +123,7 @@ class LinkGeometry(Geometry):
         """What the items' columns say of their popularity."""
         total: Array | float = 0.0
         for owner, place, coefficients, offset in self.terms.effects:
-            features = traits_of(self.comparisons.comparers[owner], items[owner])[place]
+            features = self.comparisons.comparers[owner].all_traits(items[owner])[place]
             total = total + features @ coefficients - offset
         return total
 

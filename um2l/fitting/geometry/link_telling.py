@@ -59,7 +59,10 @@ def telling_columns(
                 )
                 apart, at = share * (is_known & ~is_alike), np.searchsorted(columns, teller.columns)
                 if (agreements := teller.agreements(told[owner], some)) is None:
-                    scores[:, :, at] += np.array([closeness, apart])[:, :, None] / len(at)
+                    scores[:, :, at] += (
+                        np.array([closeness, apart])[:, :, None]
+                        * comparisons.comparers[owner].shares()
+                    )
                     continue
                 for side, parts in zip(
                     scores, (agreements.clip(0), (-agreements).clip(0)), strict=True

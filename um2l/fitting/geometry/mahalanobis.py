@@ -77,7 +77,11 @@ def _parts(model: LinkGeometry, k: int, space: FeatureSpace, sources: Array) -> 
             diagonal[own] += weight * factors**2
             rows[0][:, own] += parameters[1:, [at]] * factors
         else:
-            diagonal[own] += model.sizes[k, at] / space.variances[own].sum()
+            shares = np.bincount(comparer.columns, comparer.shares(), sources.max() + 1)
+            totals = np.bincount(space.sources, space.variances)
+            diagonal[own] += (
+                model.sizes[k, at] * shares[space.sources[own]] / totals[space.sources[own]]
+            )
     return diagonal, np.vstack(rows)
 
 

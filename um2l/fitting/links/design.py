@@ -9,7 +9,7 @@ from scipy import sparse
 from um2l.comparisons.base import BLANK, WIDE, Comparer
 from um2l.comparisons.chosen import ComparisonList
 from um2l.comparisons.numbers import NumberComparer
-from um2l.fitting.geometry.link import Effect, traits_of
+from um2l.fitting.geometry.link import Effect
 from um2l.fitting.links.pruning import Offer
 from um2l.fitting.links.sampling import Sample
 from um2l.fitting.links.views import PrincipalScores
@@ -45,10 +45,12 @@ def traits_for(
     """Each with a total variance of one. Wide ones are cut to their leading components."""
     traits = []
     for owner, comparer in enumerate(comparers):
-        for place, features in enumerate(traits_of(comparer, items[owner])):
+        for place, features in enumerate(comparer.all_traits(items[owner])):
             is_wide = features.shape[1] >= WIDE or sparse.issparse(features)
             components = PrincipalScores.of(features, rng) if is_wide else None
-            axes, scores = components or (np.eye(features.shape[1]), dense(features))
+            axes, scores = (
+                components.leading() if components else (np.eye(features.shape[1]), dense(features))
+            )
             centre, size = scores.mean(axis=0), np.sqrt(scores.var(axis=0).sum())
             if size > 1e-6:
                 design = (scores - centre) / size

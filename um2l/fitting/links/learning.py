@@ -1,13 +1,12 @@
 """A fit of the link likelihood, from a typed table and judgements to a `LinkGeometry`."""
 
 from dataclasses import fields, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from um2l.columns.table import TypedTable
-from um2l.comparisons.base import BLANK, Comparer
-from um2l.comparisons.categories import CategoryComparer
+from um2l.comparisons.base import BLANK
 from um2l.comparisons.cells import Cells
 from um2l.comparisons.choosing import comparers_for
 from um2l.comparisons.chosen import ComparisonList
@@ -15,13 +14,13 @@ from um2l.fitting.geometry.link import ItemTerms, LinkGeometry
 from um2l.fitting.links.blanks import with_blank_costs
 from um2l.fitting.links.coverage import covered_items
 from um2l.fitting.links.design import Design, Trait, traits_for
-from um2l.fitting.links.groups import Memberships, predict_groups
+from um2l.fitting.links.learned import learned_comparers
 from um2l.fitting.links.new_items import curves_for_new_items
 from um2l.fitting.links.popularity import Popularity
 from um2l.fitting.links.pruning import NEGLIGIBLE
 from um2l.fitting.links.sampling import Sample, labelled, with_non_links
 from um2l.fitting.links.search import ReasonSearch, trimmed
-from um2l.fitting.links.views import learn_view, link_graph
+from um2l.fitting.links.views import link_graph
 from um2l.fitting.scaling import is_normalised
 from um2l.fitting.settings import Settings
 from um2l.kernels.arrays import Array
@@ -71,7 +70,10 @@ def learn_links(
     items = [comparer.prepare(cells) for comparer in comparers]
     traits = traits_for(comparers, items, rng)
     if settings.rank != "diagonal":
-        _add_views(comparers, items, traits, links, weights, len(table), rng)
+        graph = link_graph(links, weights, len(table))
+        for comparer, embedded in list(learned_comparers(comparers, items, traits, graph, rng)):
+            comparers.append(comparer)
+            items.append(embedded)
     if links_only:
         holdings = [each.holdings(own) for each, own in zip(comparers, items, strict=True)]
         covered = covered_items(links, len(table), [trait.design for trait in traits])
@@ -134,29 +136,6 @@ def _standardizes(cells: Cells, settings: Settings) -> bool:
     if settings.standardize == "auto" and len(cells.numeric):
         return not is_normalised(cells.numbers(cells.numeric), cells.numeric)
     return bool(settings.standardize)
-
-
-def _add_views(
-    comparers: list[Comparer],
-    items: list[Any],
-    traits: list[Trait],
-    links: Array,
-    weights: Array,
-    n_items: int,
-    rng: np.random.Generator,
-) -> None:
-    """Whatever is learned from the links themselves: views of wide rows, and predicted groups."""
-    graph, groups = link_graph(links, weights, n_items), None
-    for owner, trait in {trait.owner: trait for trait in traits}.items():
-        source = comparers[owner]
-        if trait.components is None or source.points(items[owner]) is None:
-            continue
-        learned = [learn_view(source, trait.components, graph, rng)]
-        if not isinstance(source, CategoryComparer):
-            groups = groups or Memberships.of(graph, rng)
-            learned.append(predict_groups(source, trait.components, groups, rng))
-        comparers += [view for view, _ in learned]
-        items += [embedded for _, embedded in learned]
 
 
 def _searched(search: ReasonSearch, settings: Settings) -> tuple[Reasons, bool]:

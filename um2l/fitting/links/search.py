@@ -20,8 +20,6 @@ _PROPOSALS = 10
 _EXPLAINED = 3.0
 # The penalty of a fit that selects, in units of a useless comparison's gradient.
 _SELECTING = 0.15
-# The penalty of a broad reason, in standard errors of a weight.
-_SHRINKAGE = 0.75
 # Sharp proposals, at this bias, part reasons that often coincide. Soft ones feel faint reasons.
 _SHARP = 4.0
 # The weight that is spread over the comparisons which are offered again: zero has no gradient.
@@ -61,7 +59,8 @@ class ReasonSearch:
         if len(found) > 1:
             return found, False
         found = found if len(found) else self._plain(nothing)
-        if self._needs_breadth(found, broad):
+        # Links that popularity shapes follow no clean rule, and there the broad reason predicts better.
+        if self.popularity.is_used or self._needs_breadth(found, broad):
             return broad, True
         return found if count else self._pruner(found).separated(found), False
 
@@ -95,9 +94,9 @@ class ReasonSearch:
         return found
 
     def strength(self, reasons: Reasons, is_broad: bool) -> float:
-        """The weights of a broad reason paid no price, so they are shrunk by their own noise."""
+        """The weights of a broad reason paid no price, so each is shrunk by a standard error."""
         if is_broad:
-            return _SHRINKAGE * Noise.of(self.likelihood, trimmed(reasons)).gradient
+            return Noise.of(self.likelihood, trimmed(reasons)).gradient
         return GENTLE * self.likelihood.noise
 
     def score(self, reasons: Reasons) -> float:
@@ -138,9 +137,7 @@ class ReasonSearch:
         alike = descend(self.likelihood, narrow, strength, self.budget).reasons
         extra = np.count_nonzero(broad.weights) - np.count_nonzero(narrow.parameters)
         gain = self.likelihood.loss(alike) - self.likelihood.loss(broad)
-        # Links that popularity shapes follow no clean rule, so a narrow one has no head start.
-        price = 0 if self.popularity.is_used else pruner.prices(broad).min()
-        return bool(gain > pruner.inflation * max(int(extra), 0) + price)
+        return bool(gain > pruner.inflation * max(int(extra), 0) + pruner.prices(broad).min())
 
     def _enriched(self, reasons: Reasons) -> Reasons:
         """With the comparisons that are not basic, if they earn a price beyond their own."""

@@ -14,10 +14,12 @@ from um2l.comparisons.views import Embedded, LearnedView, is_filled
 from um2l.kernels.arrays import Array, Features, dense
 from um2l.kernels.threads import in_parallel
 
-_MOST_COMPONENTS = 256
+_MOST_COMPONENTS = 512
 _MOST_ROWS_FOR_COMPONENTS = 10_000
 _DIRECTIONS = 64
 _FOLDS = 6
+# In units of the components' mean variance.
+_RIDGE = 2.0
 
 
 class PrincipalScores(NamedTuple):
@@ -36,6 +38,12 @@ class PrincipalScores(NamedTuple):
             count = min(_MOST_COMPONENTS, *sample.shape)
             axes = randomized_svd(sample, count, n_iter=2, random_state=rng.integers(2**31))[2].T
         return cls(axes, rows @ axes)
+
+    def leading(self) -> "PrincipalScores":
+        """Few enough for popularity and for groups, which gain nothing from the rest."""
+        return PrincipalScores(
+            self.axes[:, : _MOST_COMPONENTS // 2], self.scores[:, : _MOST_COMPONENTS // 2]
+        )
 
 
 def link_graph(links: Array, weights: Array, n_items: int) -> sparse.csr_array:
@@ -79,8 +87,7 @@ def cross_fitted(
 
 
 def _agreeing_directions(scores: Array, graph: sparse.csr_array) -> tuple[Array, Array]:
-    """Directions with the most covariance across links for their variance, under a ridge
-    of the mean variance.
+    """Directions with the most covariance across links for their variance, under a ridge.
 
     Each is weighted by that ratio. Also returns the linked items' mean along them.
     """
@@ -89,7 +96,7 @@ def _agreeing_directions(scores: Array, graph: sparse.csr_array) -> tuple[Array,
     centred = scores - mean
     across = centred.T @ (graph @ centred) / (graph.sum() or 1)
     spread = (centred.T * shares) @ centred
-    spread += (spread.diagonal().mean() or 1) * np.eye(len(spread), dtype=spread.dtype)
+    spread += (_RIDGE * spread.diagonal().mean() or 1) * np.eye(len(spread), dtype=spread.dtype)
     agreement, directions = eigh(across, spread, driver="gvd")
     directions = (directions * np.sqrt(agreement.clip(0)))[:, -_DIRECTIONS:]
     return directions, mean @ directions
