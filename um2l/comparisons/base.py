@@ -19,13 +19,15 @@ class Comparison(NamedTuple):
 
     Reasons are proposed from the `is_basic` ones, and the others are offered to the reasons found.
     A step that `is_signed` is a difference, which a metric can combine with others. Those that
-    are `is_plain` add up to the distance that needs no learning.
+    are `is_plain` add up to the distance that needs no learning. One that `is_vague` blends
+    columns of all kinds, so only a broad reason may use it.
     """
 
     name: str
     is_basic: bool = False
     is_signed: bool = False
     is_plain: bool = False
+    is_vague: bool = False
 
 
 BLANK = Comparison("blank", is_basic=True)

@@ -27,7 +27,7 @@ _COMPARISONS = {
     each.name: each
     for each in (
         Comparison("squared", is_basic=True, is_signed=True, is_plain=True),
-        Comparison("squared ranks", is_basic=True, is_signed=True),
+        Comparison("squared ranks", is_signed=True),
         Comparison("absolute"),
         Comparison("mismatch", is_basic=True),
         Comparison("not both", is_basic=True),
@@ -126,7 +126,7 @@ class NumberComparer(Comparer):
         return steps
 
     def traits(self, items: _NumberCells) -> list[Features]:
-        """A line in the normal score, which may bend at each knot; and how large the largest are."""
+        """A line in the normal score, which may bend at each knot; and the tails' own size."""
         is_blank = np.isnan(items.values)
         if self.is_flag:
             return [np.column_stack([~items.is_usual & ~is_blank, is_blank])]

@@ -10,6 +10,7 @@ from um2l.comparisons.base import Comparer, Comparison
 from um2l.comparisons.cells import Cells
 from um2l.comparisons.overlaps import OverlapComparer
 from um2l.comparisons.points import EuclideanComparer
+from um2l.comparisons.profiles import Profile
 from um2l.kernels.arrays import Array, Features, squared_lengths
 
 
@@ -81,7 +82,7 @@ class PredictedGroups(LearnedView):
     affinities: Array
 
     def comparisons(self) -> list[Comparison]:
-        return [Comparison("groups")]
+        return [Comparison("groups", is_vague=isinstance(self.source, Profile))]
 
     def steps(self, items: Embedded, pairs: Array, wanted: Array) -> Array:
         left, right = (softmax(side, axis=1) for side in items.ends(pairs))

@@ -18,8 +18,8 @@ from um2l.model.likelihood import PairLikelihood
 from um2l.model.reasons import Reasons
 from um2l.model.steps import Steps
 
-#: The deviation of the squared difference of two standard normals. Every comparison is given it.
-_DEVIATION = np.sqrt(8)
+#: Of the squared difference of two standard normals, which is every comparison's yardstick.
+_DEVIATION, _MEDIAN = np.sqrt(8), 0.91
 # The share of links that lie below a comparison's offset.
 _CLOSEST_LINKS = 0.1
 
@@ -77,9 +77,12 @@ class Design:
         values = offered.steps(items, probe.pairs) ** 2
         varying = np.flatnonzero(np.ptp(values, axis=1) > 1e-9 * values.max(axis=1, initial=0))
         comparisons, values = offered.select(varying), values[varying]
-        factors = _DEVIATION / values.std(axis=1)
+        factors, signed = _DEVIATION / values.std(axis=1), comparisons.marked("is_signed")
+        # A heavy tail inflates the deviation, and would squeeze all the other pairs together.
+        medians = np.array([np.median(row[row > 0]) for row in values[signed]])
+        factors[signed] = (_MEDIAN / medians).clip(factors[signed], factors[signed] * 1e6)
         offsets = np.quantile(values[:, : probe.n_links], _CLOSEST_LINKS, axis=1) * factors
-        offsets[comparisons.marked("is_signed")] = 0
+        offsets[signed] = 0
         unit = float(np.exp(np.log(probe.rates[probe.n_links :]).mean()))
         return cls(comparisons, items, np.sqrt(factors), offsets, unit)
 
@@ -87,7 +90,14 @@ class Design:
         basic, keys = self.comparisons.marked("is_basic"), self.comparisons.keys
         columns = np.unique([key[1].hex() for key in keys], return_inverse=True)[1]
         blank = np.array([comparison == BLANK for comparison in self.comparisons.comparisons])
-        return Offer(basic if basic.any() else ~basic, self._plain(), columns, blank, n_columns)
+        return Offer(
+            basic if basic.any() else ~basic,
+            self._plain(),
+            columns,
+            blank,
+            self.comparisons.marked("is_vague"),
+            n_columns,
+        )
 
     def _plain(self) -> Array:
         """The weights of the distance that needs no learning, in which each column counts once."""

@@ -30,7 +30,8 @@ def learned_comparers(
 
     Wide columns get a view and groups of their own, and the narrow ones predict groups together.
     """
-    groups, in_wide = cache(lambda: Memberships.of(graph, rng)), set()
+    groups = cache(lambda: Memberships.of(graph, rng))
+    in_wide: set[int] = set()
     last_traits = {trait.owner: trait for trait in traits}
     for owner, trait in last_traits.items():
         source = comparers[owner]

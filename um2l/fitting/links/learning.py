@@ -118,7 +118,7 @@ def learn_links(
         kept = trimmed(search.finished(reasons, alpha * total, settings.budget).reasons)
         reasons = reasons.masked(kept.weights > 0)
     reasons, _, minimum = search.finished(reasons, strength, settings.budget)
-    if judgements.links is None:
+    if judgements.links is None and len(reasons) == 1:  # triplets cannot weigh several
         reasons, minimum = _as_triplets(search, reasons, minimum, strength, settings.budget)
     objective = (minimum.values or [search.likelihood.loss(reasons)])[-1] / total
     reasons = _floored(reasons, may_drop=is_broad)

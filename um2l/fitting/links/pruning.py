@@ -43,6 +43,7 @@ class Offer(NamedTuple):
     plain: Array
     columns: Array
     is_blank: Array
+    is_vague: Array
     n_columns: int
 
 

@@ -7,6 +7,7 @@ from scipy.special import logit
 
 from um2l.fitting.links.descent import Descent, descend, with_best_levels
 from um2l.fitting.links.errors import Noise
+from um2l.fitting.links.plausible import with_plausible
 from um2l.fitting.links.popularity import Popularity
 from um2l.fitting.links.pruning import GENTLE, NEGLIGIBLE, Offer, Pruner, price_of
 from um2l.kernels.arrays import Array
@@ -24,6 +25,8 @@ _SELECTING = 0.15
 _SHARP = 4.0
 # The weight that is spread over the comparisons which are offered again: zero has no gradient.
 _REVIVAL = 0.05
+# The penalty of a broad reason, in standard errors of a weight.
+_SHRINKAGE = 0.7
 
 
 @dataclass
@@ -38,30 +41,30 @@ class ReasonSearch:
 
     def run(self, may_combine: bool, count: int | None) -> tuple[Reasons, bool]:
         """Narrow reasons, whose comparisons each earn their price; or one broad reason, if True."""
-        nothing = self.with_popularity(self._nothing()).reasons
-        broad = self._broad(nothing)
+        nothing, popular = self._nothing(), replace(self)
+        broad = popular._broad(popular.with_popularity(nothing).reasons)
+        # Popularity would also soak up what undiscovered reasons leave, and so hide them.
         starts = [self._round(nothing, sharp=True)]
-        if may_combine and self.likelihood.steps.signed.sum() > 1:
+        if may_combine and (self.likelihood.steps.signed & self.offer.basic).sum() > 1:
             starts += [self._round(self._widened(nothing), sharp=False)]
             starts += [self._settled(self._widened(starts[0]), self.offer.basic)]
         found = self._best(*starts)
-        if (
-            (count or 1) > 1
-            or self._beats(found, broad)
-            or self._beats(self._enriched(found), broad)
-        ):
+        is_promising = (count or 1) > 1 or self._beats(found, popular, broad)
+        if is_promising:
             found = self._continued(found)
             if not found.rank and len(starts) > 1:
                 found = self._best(found, self._continued(self._best(*starts[1:])))
-            found = self._resized(self._enriched(found), count)
-        else:
+            found = self._completed(self._resized(found, count))
+        elif popular.popularity.is_used:
+            return self._taking(popular, broad)
+        found = self._enriched(self.with_popularity(found).reasons)
+        if (count or 1) > 1 or (is_promising and len(found) > 1):
+            return self._completed(self._resized(found, count)), False
+        if not is_promising:
             found = self._best(self._resized(found, 1), self._pruner(broad).pruned(broad))
-        if len(found) > 1:
-            return found, False
         found = found if len(found) else self._plain(nothing)
-        # Links that popularity shapes follow no clean rule, and there the broad reason predicts better.
-        if self.popularity.is_used or self._needs_breadth(found, broad):
-            return broad, True
+        if self._needs_breadth(found, popular, broad):
+            return self._taking(popular, broad)
         return found if count else self._pruner(found).separated(found), False
 
     def with_popularity(self, reasons: Reasons, strength: float | None = None) -> Descent:
@@ -94,9 +97,9 @@ class ReasonSearch:
         return found
 
     def strength(self, reasons: Reasons, is_broad: bool) -> float:
-        """The weights of a broad reason paid no price, so each is shrunk by a standard error."""
+        """The weights of a broad reason paid no price, so they are shrunk by their own noise."""
         if is_broad:
-            return Noise.of(self.likelihood, trimmed(reasons)).gradient
+            return _SHRINKAGE * Noise.of(self.likelihood, trimmed(reasons)).gradient
         return GENTLE * self.likelihood.noise
 
     def score(self, reasons: Reasons) -> float:
@@ -124,24 +127,37 @@ class ReasonSearch:
             )
         return reasons
 
-    def _beats(self, narrow: Reasons, broad: Reasons) -> bool:
-        """Once each has paid for what it was free to choose."""
-        pruner = self._pruner(broad)
-        optimism = pruner.inflation * np.count_nonzero(broad.weights)
-        gain = self.likelihood.loss(broad) + optimism - pruner.score(narrow)
-        return bool(gain > 0)
+    def _taking(self, popular: "ReasonSearch", broad: Reasons) -> tuple[Reasons, bool]:
+        self.likelihood, self.popularity = popular.likelihood, popular.popularity
+        return broad, True
 
-    def _needs_breadth(self, narrow: Reasons, broad: Reasons) -> bool:
+    def _beats(self, narrow: Reasons, popular: "ReasonSearch", broad: Reasons) -> bool:
+        """Once each has its popularity, and has paid for what it was free to choose."""
+        pruner, trial = popular._pruner(broad), replace(self)
+        bar = popular.likelihood.loss(broad) + pruner.inflation * np.count_nonzero(broad.weights)
+        if replace(pruner, likelihood=self.likelihood).score(narrow) < bar:
+            return True
+        narrow = trial._enriched(trial.with_popularity(narrow).reasons)
+        return bool(replace(pruner, likelihood=trial.likelihood).score(narrow) < bar)
+
+    def _needs_breadth(self, narrow: Reasons, popular: "ReasonSearch", broad: Reasons) -> bool:
         """Whether the broad reason's further comparisons earn a price together."""
-        pruner, strength = self._pruner(broad), self.strength(broad, is_broad=True)
+        pruner, strength = popular._pruner(broad), popular.strength(broad, is_broad=True)
         alike = descend(self.likelihood, narrow, strength, self.budget).reasons
-        extra = np.count_nonzero(broad.weights) - np.count_nonzero(narrow.parameters)
-        gain = self.likelihood.loss(alike) - self.likelihood.loss(broad)
-        return bool(gain > pruner.inflation * max(int(extra), 0) + pruner.prices(broad).min())
+        extra = max(0, int(np.count_nonzero(broad.weights) - np.count_nonzero(narrow.parameters)))
+        gain = self.likelihood.loss(alike) - popular.likelihood.loss(broad)
+        return bool(gain > pruner.inflation * extra + pruner.prices(broad).min())
+
+    def _completed(self, reasons: Reasons) -> Reasons:
+        while not self.budget.out_of_time and (
+            more := with_plausible(self._pruner(reasons), reasons)
+        ):
+            reasons = more
+        return reasons
 
     def _enriched(self, reasons: Reasons) -> Reasons:
         """With the comparisons that are not basic, if they earn a price beyond their own."""
-        richer = self._settled(reasons, np.ones_like(self.offer.basic))
+        richer = self._settled(reasons, ~self.offer.is_vague)
         pruner = self._pruner(reasons, richer)
         gain = pruner.score(reasons) - pruner.score(richer)
         return richer if gain > pruner.prices(richer).min() else reasons
@@ -176,7 +192,6 @@ class ReasonSearch:
         """Rounds from `best` on, until a soft one and a sharp one in a row find no new reason."""
         failures = 0
         while failures < 2 and not self.budget.out_of_time:
-            best = best if failures else self.with_popularity(best).reasons
             found = self._round(best, sharp=failures > 0)
             pruner = self._pruner(best, found)
             gain = pruner.score(best) - pruner.score(found)
