@@ -104,7 +104,7 @@ def test_five_triplets_on_ten_features_are_fitted_and_not_trusted(um2l, items):
 @pytest.mark.parametrize("columns", [["a", "b"], ["a", "b", "linked"]])
 def test_non_links_are_sampled_reproducibly_and_never_from_the_links(fit, features, pairs, columns):
     links = pairs[pairs["linked"] == "yes"][columns]
-    assert "drawn at random" in fit(features, links).out
+    assert "count as non-links" in fit(features, links).out
     model = load_model("model.h5")
     fit(features, links)
     np.testing.assert_array_equal(model.constraints_, load_model("model.h5").constraints_)

@@ -14,6 +14,8 @@ from um2l.kernels.arrays import Array, Features
 
 #: A match on each of the commonest values may count for less, or against a link.
 _MOST_VALUES_WEIGHED = 8
+#: So many may have a popularity of their own, and a place in a view.
+_MOST_VALUES_VIEWED = 128
 
 
 class _CategoryCells(NamedTuple):
@@ -64,7 +66,10 @@ class CategoryComparer(Comparer):
 
     def points(self, items: _CategoryCells) -> Features | None:
         """A view of them learns which different values go together."""
-        return indicators(items.known, len(self.values)) if len(self.values) > 2 else None
+        width = min(len(self.values), _MOST_VALUES_VIEWED)
+        return (
+            indicators(np.where(items.known < width, items.known, -1), width) if width > 2 else None
+        )
 
     def holdings(self, items: _CategoryCells) -> sparse.csr_array:
         return indicators(items.codes)

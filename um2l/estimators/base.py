@@ -19,6 +19,7 @@ from um2l.columns.table import TypedTable
 from um2l.estimators.inputs import as_constraint_array, locate
 from um2l.estimators.persistence import save_model
 from um2l.fitting.fitted import Fitted
+from um2l.fitting.geometry.link import LinkGeometry
 from um2l.kernels.arrays import Array, Features, dense
 from um2l.kernels.threads import use_threads
 from um2l.model.judgements import Judgements
@@ -121,6 +122,15 @@ class MultiMetric(TransformerMixin, BaseEstimator):
     def reason_shares_(self) -> Array:
         """The share of the training links or close pairs that each metric decides."""
         return self._fit.reason_shares
+
+    @property
+    def popularity_(self) -> pd.Series | None:
+        """What each training item adds to the log odds of its pairs; None if that plays no part."""
+        fitted = self._fit
+        if not isinstance(fitted.geometry, LinkGeometry) or not fitted.geometry.terms.is_used:
+            return None
+        table = fitted.kept_items()
+        return pd.Series(fitted.geometry.popularity_of(table), table.item_names, name="popularity")
 
     @property
     def alpha_(self) -> float:

@@ -15,12 +15,17 @@ from um2l.estimators.inputs import label_pairs, read_training
 from um2l.estimators.parameters import documented, is_stochastic
 from um2l.fitting.calibration import Calibration, rescaling, threshold_for_precision
 from um2l.fitting.comparisons import fit_judgements
+from um2l.fitting.fitted import Fitted
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.non_links import with_non_links
 from um2l.fitting.settings import fitting, generator
 from um2l.fitting.streaming import calibrate_batch, for_next_batch, learn_batch, open_stream
 from um2l.kernels.arrays import Array
 from um2l.kernels.threads import use_threads
+from um2l.model.judgements import Judgements
+
+# The surest links are those at this quantile, which so many links suffice to find.
+_SURE_LINKS, _LINKS_FOR_THRESHOLD = 0.99, 2000
 
 
 @documented
@@ -92,20 +97,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         last = getattr(self, "fitted_", None) if self.warm_start else None
         with fitting(self.get_params(deep=False), table.is_sparse) as settings:
             self._keep(items, fitted := fit_judgements(table, judgements, settings, last))
-            if isinstance(fitted.geometry, LinkGeometry):
-                # Of a list that is a sample, even a sure link is only so likely to be on it.
-                ceiling = fitted.geometry.ceiling if np.all(judgements.links) else 1
-                self.calibration_, self.threshold_ = [1.0, 0.0], ceiling / 2
-            else:
-                assert fitted.judgements is not None
-                rows, links = fitted.judgements.rows, np.asarray(fitted.judgements.links)
-                weights = np.append(
-                    judgements.weights,
-                    np.full(len(rows) - len(judgements), judgements.weights.mean()),
-                )
-                self._keep_calibration(
-                    Calibration.fit(self._closest(fitted.table, rows)[0], links, weights)
-                )
+            self._calibrate_fit(fitted, judgements)
         self.classes_ = classes
         return self
 
@@ -247,6 +239,24 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         assert isinstance(fitted.geometry, LinkGeometry)
         with use_threads(self.n_jobs):
             return fitted.geometry.log_odds(table, pairs, fitted.own_terms(table))
+
+    def _calibrate_fit(self, fitted: Fitted, given: Judgements) -> None:
+        assert fitted.judgements is not None
+        rows, links = fitted.judgements.rows, np.asarray(fitted.judgements.links)
+        if not self._is_likelihood:
+            drawn = np.full(len(rows) - len(given), given.weights.mean())
+            distances = self._closest(fitted.table, rows)[0]
+            self._keep_calibration(
+                Calibration.fit(distances, links, np.append(given.weights, drawn))
+            )
+            return
+        self.calibration_, self.threshold_ = [1.0, 0.0], 0.5
+        if np.all(given.links):
+            # Of a list that is a sample, even a sure link is only so likely to be on it.
+            some = given.rows[:: len(given) // _LINKS_FOR_THRESHOLD + 1]
+            self.threshold_ = (
+                float(np.quantile(expit(self._log_odds(fitted.table, some)), _SURE_LINKS)) / 2
+            )
 
     def _keep_calibration(self, calibration: Calibration) -> None:
         self.calibration_ = list(calibration)

@@ -28,7 +28,7 @@ def task_of_pairs(
     if not np.any(pairs.links):
         raise ValueError(f"{source}: No pair is linked, so there is no reason to find.")
     if np.all(pairs.links):
-        notes.append("Every pair is a link, so other pairs are drawn at random as non-links.")
+        notes.append("Every pair is a link, so the other pairs count as non-links.")
     return Pairs(pairs)
 
 

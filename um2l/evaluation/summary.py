@@ -1,14 +1,20 @@
 """What a fitted model found, in plain words. The terminal summary and the report share them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from um2l.evaluation.pictures import column_shares, held_out_rows, main_columns
+import pandas as pd
 
+from um2l.evaluation.pictures import column_shares, held_out_rows, main_columns
+from um2l.fitting.geometry.link import LinkGeometry
+
+# The threshold is half of the likeliest pairs' chance.
+_PLAINLY_A_SAMPLE = 0.25
 _MEANINGS = {
     "accuracy": "How often an item is given its right class",
-    "link AUC": "How often a linked pair comes out closer than an unlinked one",
+    "link AUC": "How often a linked pair comes out likelier than an unlinked one",
     "triplets right": "How often the closer item of a triplet does come out closer",
 }
 
@@ -91,8 +97,26 @@ def summary_of(model: Any) -> Summary:
         ],
         verdict=_verdict(held_out, model),
         is_trusted=is_trusted,
-        notes=[*model.metadata_.get("notes", []), *model.encoding_notes_],
+        notes=[*_notes_on_links(model), *model.metadata_.get("notes", []), *model.encoding_notes_],
     )
+
+
+def _notes_on_links(model: Any) -> Iterator[str]:
+    """What the link likelihood found besides the reasons."""
+    fitted, names = model.fitted_, model.table_.names
+    if not isinstance(fitted.geometry, LinkGeometry):
+        return
+    if fitted.geometry.terms.is_used:
+        weights = pd.Series(fitted.geometry.popularity_weights(len(names)), names)
+        columns = main_columns(weights / (weights.sum() or 1))
+        follows = f". That goes with {listed(columns, 4)}" if columns else ""
+        yield f"Popularity counts too: some items are linked more, whatever the reason{follows}."
+    if getattr(model, "threshold_", 1) < _PLAINLY_A_SAMPLE and fitted.progress.links_only:
+        yield (
+            f"Even the likeliest pairs are listed only about {2 * model.threshold_:.2g} of the "
+            "time, so the links look like a sample. A probability is that of being listed, and a "
+            f"pair is called linked from {model.threshold_:.2g}."
+        )
 
 
 def listed(names: list[str], most: int) -> str:

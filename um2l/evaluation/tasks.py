@@ -169,9 +169,9 @@ class Pairs(_Comparisons):
         return int(min(self.linked.sum(), (~self.linked).sum()))
 
     def with_non_links(self, rng: np.random.Generator) -> "Pairs":
-        """These links, and their ends paired anew, so that popular items give nothing away."""
+        """These links, and random other pairs of their items."""
         codes, items = pd.factorize(self.judgements.rows.ravel())
-        drawn = np.sort(rng.choice(codes, (min(5 * len(self), MAX_DRAWN_PAIRS), 2)))
+        drawn = np.sort(rng.choice(len(items), (min(5 * len(self), MAX_DRAWN_PAIRS), 2)))
         links = np.sort(codes.reshape(-1, 2))
         is_link = np.isin(drawn @ [len(items), 1], links @ [len(items), 1])
         others = items[drawn[~is_link & (drawn[:, 0] != drawn[:, 1])]]

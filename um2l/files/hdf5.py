@@ -16,6 +16,9 @@ from scipy import sparse
 
 from um2l.files.atomic import atomic_path
 
+_PACKING = {"compression": "gzip", "compression_opts": 1, "shuffle": True}
+_FEWEST_PACKED = 2**16
+
 
 def write_tree(path: str | os.PathLike[str], tree: Mapping[str, Any]) -> None:
     """Write `tree` atomically. Keys are plain names; users' text belongs in the values."""
@@ -43,7 +46,9 @@ def _write_group(group: h5py.Group, tree: Mapping[str, Any]) -> None:
             child.attrs["csr_shape"] = rows.shape
             _write_group(child, {"data": rows.data, "indices": rows.indices, "indptr": rows.indptr})
         elif isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-            group.create_dataset(name, data=value, fletcher32=value.ndim > 0 and value.size > 0)
+            packing = _PACKING if value.size > _FEWEST_PACKED else {}
+            has_entries = value.ndim > 0 and value.size > 0
+            group.create_dataset(name, data=value, fletcher32=has_entries, **packing)
         else:
             group[name] = json.dumps(value, default=_plain)
             if isinstance(value, np.ndarray):

@@ -22,12 +22,16 @@ GRID = np.linspace(-60, 30, 361)
 
 
 class Effect(NamedTuple):
-    """Trait `place` of comparer `owner` adds its features times `coefficients`, less `offset`."""
+    """Trait `place` of comparer `owner` adds its features times `coefficients`, less `offset`.
+
+    `variance` is that of the result among the training items.
+    """
 
     owner: int
     place: int
     coefficients: Array
     offset: float
+    variance: float
 
 
 class ItemTerms(NamedTuple):
@@ -40,6 +44,10 @@ class ItemTerms(NamedTuple):
     effects: list[Effect]
     own: Array | None = None
     curves: Array | None = None
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self.effects) or self.own is not None or self.curves is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,11 +77,6 @@ class LinkGeometry(Geometry):
     def reach(self) -> float:
         return float(self.reaches[0])
 
-    @property
-    def ceiling(self) -> float:
-        """The chance that a true link is listed."""
-        return float(1 / (1 + np.exp(self.reasons.miss)))
-
     def column_weights(self, n_columns: int) -> Array:
         """(K, columns). A comparison of several columns is shared out among them."""
         weights = np.zeros((len(self.reasons), n_columns))
@@ -81,6 +84,14 @@ class LinkGeometry(Geometry):
             comparer = self.comparisons.comparers[owner]
             weights[:, comparer.columns] += sizes[:, None] * comparer.shares()
         return weights * (self.reach / self.reaches)[:, None]
+
+    def popularity_weights(self, n_columns: int) -> Array:
+        """The variance of each column's effect on popularity."""
+        weights = np.zeros(n_columns)
+        for effect in self.terms.effects:
+            comparer = self.comparisons.comparers[effect.owner]
+            weights[comparer.columns] += effect.variance * comparer.shares()
+        return weights
 
     def measured(self, items: list[Any], pairs: Array, finish: Callable[[Array], Array]) -> Array:
         """`finish` of the pairs' d_k, (p, K), a block at a time."""
@@ -119,10 +130,14 @@ class LinkGeometry(Geometry):
 
         return LinkSearch(self, table)
 
-    def popularity(self, items: list[Any]) -> Array | float:
+    def popularity_of(self, training: TypedTable) -> Array:
+        own = np.zeros(len(training)) if self.terms.own is None else np.nan_to_num(self.terms.own)
+        return own + self._popularity(self.comparisons.prepare(Cells(training)))
+
+    def _popularity(self, items: list[Any]) -> Array | float:
         """What the items' columns say of their popularity."""
         total: Array | float = 0.0
-        for owner, place, coefficients, offset in self.terms.effects:
+        for owner, place, coefficients, offset, _ in self.terms.effects:
             features = self.comparisons.comparers[owner].all_traits(items[owner])[place]
             total = total + features @ coefficients - offset
         return total
@@ -159,7 +174,7 @@ class LinkGeometry(Geometry):
                 self.reasons.leak, logsumexp(self.reasons.biases - distances, axis=1)
             )
 
-        logs, popularity = self.measured(items, pairs, combined), self.popularity(items)
+        logs, popularity = self.measured(items, pairs, combined), self._popularity(items)
         return (
             logs + popularity[popular].sum(axis=1) if isinstance(popularity, np.ndarray) else logs
         )

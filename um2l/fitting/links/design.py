@@ -36,7 +36,8 @@ class Trait(NamedTuple):
 
     def effect(self, coefficients: Array) -> Effect:
         offset = float(self.centre @ coefficients)
-        return Effect(self.owner, self.place, self.axes @ coefficients, offset)
+        variance = float(np.var(self.design @ coefficients.astype(np.float32)))
+        return Effect(self.owner, self.place, self.axes @ coefficients, offset, variance)
 
 
 def traits_for(
@@ -53,7 +54,7 @@ def traits_for(
             )
             centre, size = scores.mean(axis=0), np.sqrt(scores.var(axis=0).sum())
             if size > 1e-6:
-                design = (scores - centre) / size
+                design = ((scores - centre) / size).astype(np.float32, copy=False)
                 traits.append(Trait(owner, place, axes / size, centre / size, design, components))
     return traits
 

@@ -16,7 +16,7 @@ from um2l.fitting.links.groups import Memberships, predict_groups
 from um2l.fitting.links.views import PrincipalScores, learn_view
 
 # A profile is dense, so beyond this it is made of the first so many columns' traits.
-_MOST_PROFILE_CELLS = 2**24
+_MOST_PROFILE_CELLS = 2**22
 
 
 def learned_comparers(

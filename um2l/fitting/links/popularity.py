@@ -59,7 +59,10 @@ class Popularity:
 
     @property
     def values(self) -> Array:
-        return sum((self.traits[at] @ effect for at, effect in self.effects.items()), self.own)
+        return sum(
+            (self.traits[at] @ effect.astype(np.float32) for at, effect in self.effects.items()),
+            self.own,
+        )
 
     def chosen(self, slopes: Array, information: Array, price: float) -> "Popularity":
         """The priors that the evidence favours, or no popularity unless it earns its `price`.
@@ -80,10 +83,11 @@ class Popularity:
             # Real hubs are more extreme than the gamma prior expects, and would pass for evidence.
             dispersion = max(1.0, pull @ pull / weights.sum())
             weights = np.maximum(weights, pull / 4)
+            pull, weights = pull.astype(np.float32), weights.astype(np.float32)
             for at in self._promising(pull, weights, effects):
                 trait = self.traits[at] - weights @ self.traits[at] / weights.sum()
-                before = trait @ effects.pop(at, np.zeros(trait.shape[1]))
-                curvatures, axes = np.linalg.eigh((trait.T * weights) @ trait)
+                before = trait @ effects.pop(at, np.zeros(trait.shape[1])).astype(np.float32)
+                curvatures, axes = np.linalg.eigh(((trait.T * weights) @ trait).astype(float))
                 pulls = (pull + weights * before) @ trait @ axes
                 ratios = _VARIANCES[:, None] * curvatures.clip(0)
                 evidence = (
@@ -95,7 +99,10 @@ class Popularity:
                 if evidence[best] > _TRAIT_PRICE:
                     variances[at], gains[at] = _VARIANCES[best], evidence[best]
                     effects[at] = axes @ (pulls * variances[at] / (1 + ratios[best]))
-                    spectra[at], after = ratios[best] / weights.mean(), trait @ effects[at]
+                    spectra[at], after = (
+                        ratios[best] / weights.mean(),
+                        trait @ effects[at].astype(np.float32),
+                    )
                 pull, fitted = pull - weights * (after - before), fitted + after - before
             if not effects:
                 break
@@ -110,13 +117,17 @@ class Popularity:
     def coordinates(self) -> Coordinates:
         assert self.information is not None
         used, has_own = list(self.effects), self.shape < np.inf
-        design = np.hstack([np.empty((len(self.own), 0)), *(self.traits[at] for at in used)])
+        design = np.hstack(
+            [np.empty((len(self.own), 0), np.float32), *(self.traits[at] for at in used)]
+        )
         sizes = [len(self.effects[at]) for at in used]
         precisions = np.repeat([1 / self.variances[at] for at in used], sizes)
         # An own term would take this much of a change in the traits' effect.
         taken = self.information / (self.information + self.shape)
         scales = has_own / np.sqrt(self.information + self.shape)
-        curvature = (design.T * (self.information * (1 - taken))) @ design + np.diag(precisions)
+        curvature = (
+            design.T * (self.information * (1 - taken)).astype(np.float32)
+        ) @ design + np.diag(precisions)
         whitening = (
             solve_triangular(cholesky(curvature), np.eye(len(curvature))) if used else curvature
         )
@@ -124,7 +135,11 @@ class Popularity:
 
         def popularity(point: Array) -> Popularity:
             change = whitening @ point[: len(first)]
-            own = self.own + scales * point[len(first) :] - taken * (design @ change)
+            own = (
+                self.own
+                + scales * point[len(first) :]
+                - taken * (design @ change.astype(np.float32))
+            )
             effects = np.split(first + change, np.cumsum(sizes)[:-1]) if used else []
             return replace(self, own=own, effects=dict(zip(used, effects, strict=True)))
 
@@ -132,7 +147,9 @@ class Popularity:
             effects, own = np.concatenate([[], *at.effects.values()]), at.own.clip(-30, 30)
             shape = self.shape if has_own else 0
             by_own = by_values + shape * np.expm1(own)
-            by_effects = (by_values - taken * by_own) @ design + precisions * effects
+            by_effects = (by_values - taken * by_own).astype(
+                np.float32
+            ) @ design + precisions * effects
             cost = precisions @ effects**2 / 2 + shape * (np.expm1(own) - own).sum()
             return float(cost), np.append(by_effects @ whitening, scales * by_own)
 
@@ -140,7 +157,12 @@ class Popularity:
 
     def _promising(self, pull: Array, weights: Array, used: dict[int, Array]) -> list[int]:
         """The traits in use, and then those with a feature that could earn a place, best first."""
-        scores = np.array([((pull @ t) ** 2 / (weights @ t**2 + 1e-9)).max() for t in self.traits])
+        scores = np.array(
+            [
+                ((pull @ t) ** 2 / (np.einsum("i,ij,ij->j", weights, t, t) + 1e-9)).max()
+                for t in self.traits
+            ]
+        )
         fresh = [at for at in np.argsort(-scores) if scores[at] > _TRAIT_PRICE]
         return list(dict.fromkeys([*used, *map(int, fresh)]))
 

@@ -55,7 +55,7 @@ class ReasonSearch:
             if not found.rank and len(starts) > 1:
                 found = self._best(found, self._continued(self._best(*starts[1:])))
             found = self._completed(self._resized(found, count))
-        elif popular.popularity.is_used:
+        elif popular.popularity.shape < np.inf:  # no clean rule makes hubs, so prefer breadth
             return self._taking(popular, broad)
         found = self._enriched(self.with_popularity(found).reasons)
         if (count or 1) > 1 or (is_promising and len(found) > 1):

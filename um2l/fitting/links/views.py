@@ -15,7 +15,7 @@ from um2l.kernels.arrays import Array, Features, dense
 from um2l.kernels.threads import in_parallel
 
 _MOST_COMPONENTS = 512
-_MOST_ROWS_FOR_COMPONENTS = 10_000
+_MOST_ROWS = 10_000
 _DIRECTIONS = 64
 _FOLDS = 6
 # In units of the components' mean variance.
@@ -31,8 +31,8 @@ class PrincipalScores(NamedTuple):
     @classmethod
     def of(cls, rows: Features, rng: np.random.Generator) -> "PrincipalScores":
         rows = rows.astype(np.float32, copy=False)
-        sample = rows[:: rows.shape[0] // _MOST_ROWS_FOR_COMPONENTS + 1]
-        if min(sample.shape) <= _MOST_COMPONENTS and sample.shape[1] < _MOST_ROWS_FOR_COMPONENTS:
+        sample = rows[:: rows.shape[0] // _MOST_ROWS + 1]
+        if min(sample.shape) <= _MOST_COMPONENTS and sample.shape[1] < _MOST_ROWS:
             axes = np.linalg.svd(dense(sample), full_matrices=False)[2].T
         else:
             count = min(_MOST_COMPONENTS, *sample.shape)
@@ -62,7 +62,7 @@ def learn_view(
 ) -> tuple[LearnedView, Embedded]:
     graph, scores = damped(graph), components.scores
     directions, centre, embedded = cross_fitted(
-        lambda kept: _agreeing_directions(scores[kept], graph[kept][:, kept]), scores, rng
+        lambda kept: _agreeing_directions(scores, graph, kept), scores, rng
     )
     return LearnedView(source.columns, source, components.axes @ directions, centre), embedded
 
@@ -86,17 +86,27 @@ def cross_fitted(
     return directions, centre, Embedded(points * is_filled(scores)[:, None, None], folds)
 
 
-def _agreeing_directions(scores: Array, graph: sparse.csr_array) -> tuple[Array, Array]:
-    """Directions with the most covariance across links for their variance, under a ridge.
+def _agreeing_directions(
+    scores: Array, graph: sparse.csr_array, kept: Array
+) -> tuple[Array, Array]:
+    """Directions with the most covariance across the `kept` items' links, for their variance.
 
     Each is weighted by that ratio. Also returns the linked items' mean along them.
     """
-    shares = graph.sum(axis=1) / (graph.sum() or 1)
-    mean = shares @ scores
-    centred = scores - mean
-    across = centred.T @ (graph @ centred) / (graph.sum() or 1)
+    is_kept = np.zeros(len(scores), np.float32)
+    is_kept[kept] = 1
+    rows = np.flatnonzero(is_kept * (graph @ is_kept))
+    rows = rows[:: len(rows) // _MOST_ROWS + 1]
+    links = sparse.csr_array(graph[rows] * is_kept)
+    links /= links.sum() or 1
+    shares = links.sum(axis=1)
+    mean = shares @ scores[rows]
+    centred = scores[rows] - mean
+    across = centred.T @ (links @ scores)
     spread = (centred.T * shares) @ centred
     spread += (_RIDGE * spread.diagonal().mean() or 1) * np.eye(len(spread), dtype=spread.dtype)
-    agreement, directions = eigh(across, spread, driver="gvd")
-    directions = (directions * np.sqrt(agreement.clip(0)))[:, -_DIRECTIONS:]
+    agreement, directions = eigh((across + across.T) / 2, spread, driver="gvd")
+    directions = (directions * np.sqrt(agreement.clip(0)))[
+        :, -min(_DIRECTIONS, len(spread) // 4 + 8) :
+    ]
     return directions, mean @ directions
