@@ -37,7 +37,7 @@ edit it. Each claim of the paper's two supplements, cited by section, is judged 
 it. The rules are ours, and are in `um2l/experiments/replication`.
 
 The main paper was not available to us, and the supplements leave much of their protocol unsaid:
-[workflow.md](workflow.md#targets) has our choices, and [method.md](method.md) our departures from
+[workflow.md](workflow.md#targets) has our choices, and [margin.md](margin.md) our departures from
 the printed method. The comparison methods are our own implementations, except for scikit-learn's
 NCA. The run's `results/index.html` has the other tables and all figures.\
 """
