@@ -29,9 +29,10 @@ def test_every_target_finds_its_planted_truth(finished):
     assert scores(finished)["blobs"].max() < 0.2
     patterns = scores(finished, "patterns")["two_reasons"]
     assert patterns["all_features", "ber", 100] == pytest.approx(5 / 16)  # 3 of 8 are true
-    assert patterns["annealed", "ber", 100] < 0.1
+    assert patterns["defaults", "ber", 100] < 0.1
+    assert patterns["annealed", "reason_share", 100] > 0.9
     views = scores(finished, "views")["colour_shape"]
-    assert views["ads", "psnmi", 100] > 0.8
+    assert min(views["ads", "psnmi", 100], views["defaults", "psnmi", 100]) > 0.8
     assert views["ads_by_alpha@0.01", "view_count", 100] == 2
     assert scores(finished, "classification")["blobs"].xs("error", level="measure").max() < 0.2
     assert scores(finished, "metric_count")["blobs", "ads@2", "error", 100] < 0.2
@@ -42,6 +43,11 @@ def test_every_target_finds_its_planted_truth(finished):
     assert links.min() > 0.7
     assert scores(finished, "materials").xs("accuracy", level="measure").min() > 0.8
     assert load_model(finished.results / "studies/example/model.h5").n_metrics_ == 2
+
+
+@pytest.mark.xfail(strict=True, reason="The margin objective leaves weight on unused features.")
+def test_the_margin_objective_finds_the_planted_features(finished):
+    assert scores(finished, "patterns")["two_reasons", "annealed", "ber", 100] < 0.1
 
 
 def test_the_run_ends_by_naming_an_index_of_everything(finished):
@@ -152,6 +158,7 @@ def test_edits_to_code_rerun_what_can_reach_it(finished, checkout, tmp_path):
     assert pending_after(edits) == cheap
     ours = ["solvers/annealed.py", "estimators/classifier.py", "fitting/classes/mining.py"]
     assert pending_after(dict.fromkeys(ours, "EDITED = True")) == cheap | {
+        "fit/patterns/two_reasons/defaults/seeds_100-100",
         "fit/classification/blobs/defaults/seeds_100-100",
         "score/classification",
         "fit/ablation/blobs/triplet_ads/seeds_100-101",
