@@ -84,8 +84,9 @@ def test_convex_similarities_keep_one_metric_and_say_so(task, blobs, similarity)
 
 
 def test_a_vanished_ovs_metric_is_left_out(task, blobs):
+    blind = {"solver_options": {"search": False}, "tol": 1e-6}
     with pytest.warns(UserWarning, match="1 of 2 metrics vanished"):
-        model = task.fit(*blobs, similarity="ovs", penalty="l21", n_metrics=2, alpha=0.01, tol=1e-6)
+        model = task.fit(*blobs, similarity="ovs", penalty="l21", n_metrics=2, alpha=0.01, **blind)
     assert model.n_metrics_ == 1
     assert task.score(model, *blobs) > 0.7
 

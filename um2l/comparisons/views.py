@@ -67,7 +67,7 @@ class LearnedView(Comparer):
     def steps(self, items: Embedded, pairs: Array, wanted: Array) -> Array:
         left, right = items.ends(pairs)
         gaps = squared_lengths(left - right)
-        lengths = np.sqrt(squared_lengths(left) * squared_lengths(right))
+        lengths = np.sqrt(squared_lengths(left)) * np.sqrt(squared_lengths(right))
         apart = (1 - np.einsum("ij,ij->i", left, right) / lengths.clip(1e-30)).clip(0)
         return np.sqrt([apart, np.sqrt(apart), gaps])[wanted]
 

@@ -56,6 +56,7 @@ def learn_batch(
     """Step once through `judgements`, which are positions in `table`."""
     solver, before, rng = settings.solver, fitted.progress, settings.rng
     assert isinstance(solver, Stochastic) and before is not None
+    was_likelihood = fitted.metric is not fitted.geometry
     fitted = replace(fitted, geometry=fitted.metric, mahalanobis=None)
     space, similarity, own = fitted.metric.space, settings.parts.similarity, fitted.table
     _check_unchanged(fitted.metric.metrics, before.stream, settings)
@@ -64,7 +65,9 @@ def learn_batch(
     alpha = fitted.alpha if settings.alpha is None else settings.alpha
     objective = Objective.build(features, local.constraints, settings.parts_at(alpha))
     start = Solution(fitted.metric.metrics, fitted.margin_threshold)
-    stream = before.stream or solver.begin(Batches(objective), start, settings.budget, rng)
+    if was_likelihood:
+        start = _on_the_margins_scale(objective, start)
+    stream = before.stream or solver.begin(Batches(objective), start, settings.budget, rng, True)
     weight = float(judgements.weights.sum())
     n_seen, total_weight = before.n_seen + len(judgements), before.total_weight + weight
     emphasis = (weight / len(judgements)) / (total_weight / n_seen)
@@ -94,6 +97,15 @@ def learn_batch(
             before, stream=solution.stream, n_seen=n_seen, total_weight=total_weight, usage=usage
         ),
     )
+
+
+def _on_the_margins_scale(objective: Objective, start: Solution) -> Solution:
+    """A link model's metrics have a scale of their own, which long and noisy steps would seek."""
+    scaled = [
+        Solution(start.metrics.scaled(np.sqrt(factor)), start.threshold * factor)
+        for factor in np.geomspace(1 / 256, 256, 17)
+    ]
+    return min(scaled, key=lambda each: objective.value(each.metrics, each.threshold))
 
 
 def calibrate_batch(

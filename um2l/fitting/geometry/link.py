@@ -93,14 +93,27 @@ class LinkGeometry(Geometry):
             weights[comparer.columns] += effect.variance * comparer.shares()
         return weights
 
-    def measured(self, items: list[Any], pairs: Array, finish: Callable[[Array], Array]) -> Array:
-        """`finish` of the pairs' d_k, (p, K), a block at a time."""
+    def measured(
+        self, items: list[Any], pairs: Array, finish: Callable[[Array], Array], shown: bool = True
+    ) -> Array:
+        """`finish` of the pairs' d_k, (p, K), a block at a time.
+
+        Predicted groups put an item at some distance even from itself, the more so the less sure
+        they are. That is a kind of popularity, so distances that are `shown` leave it out.
+        """
         size = min(_MOST_PAIRS_PER_BLOCK, _STEPS_PER_BLOCK // len(self.comparisons) + 1)
+        groups = [each.name == "groups" for each in self.comparisons.comparisons]
+        floors = None
+        if shown and any(groups) and len(pairs):
+            selves = np.arange(pairs.max() + 1).repeat(2).reshape(-1, 2)
+            floors = self.comparisons.steps(items, selves)[groups] ** 2
 
         def measure(block: slice) -> Array:
-            return finish(
-                self.reasons.squared_distances(self.comparisons.steps(items, pairs[block]))
-            )
+            steps = self.comparisons.steps(items, pairs[block])
+            if floors is not None:
+                above = steps[groups] ** 2 - floors[:, pairs[block]].mean(axis=2)
+                steps[groups] = np.sqrt(above.clip(0))
+            return finish(self.reasons.squared_distances(steps))
 
         return np.concatenate(in_parallel(measure, spans(len(pairs), size)))
 
@@ -174,7 +187,8 @@ class LinkGeometry(Geometry):
                 self.reasons.leak, logsumexp(self.reasons.biases - distances, axis=1)
             )
 
-        logs, popularity = self.measured(items, pairs, combined), self._popularity(items)
+        logs = self.measured(items, pairs, combined, shown=False)
+        popularity = self._popularity(items)
         return (
             logs + popularity[popular].sum(axis=1) if isinstance(popularity, np.ndarray) else logs
         )

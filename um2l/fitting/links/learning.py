@@ -1,5 +1,6 @@
 """A fit of the link likelihood, from a typed table and judgements to a `LinkGeometry`."""
 
+import warnings
 from dataclasses import fields, replace
 from typing import NamedTuple
 
@@ -104,7 +105,11 @@ def learn_links(
         reasons, is_broad = _searched(search, settings)
 
     settings.progress.set_description("fitting")
-    used = np.flatnonzero(reasons.weights.any(axis=0))
+    is_used, offer = reasons.weights.any(axis=0), search.offer
+    is_ordinal = judgements.links is None and len(reasons) == 1  # triplets cannot weigh several
+    if is_ordinal:  # their own likelihood may prefer a column's plain difference
+        is_used |= offer.basic & ~offer.is_blank & np.isin(offer.columns, offer.columns[is_used])
+    used = np.flatnonzero(is_used)
     design = design.select(used)
     reasons = replace(reasons, parameters=reasons.parameters[..., used])
     search.likelihood = design.likelihood(sample).with_popularity(search.popularity.values)
@@ -115,10 +120,13 @@ def learn_links(
     if settings.alpha is None or alpha * total <= strength * (1 + 1e-9):
         strength = alpha * total
     else:  # a stronger penalty drops comparisons, but must not blunt those that stay
-        kept = trimmed(search.finished(reasons, alpha * total, settings.budget).reasons)
-        reasons = reasons.masked(kept.weights > 0)
+        shrunk = search.finished(reasons, alpha * total, settings.budget).reasons
+        if shrunk.weights.max() < NEGLIGIBLE:
+            message = f"alpha={settings.alpha} shrinks every metric to nearly zero: lower it."
+            warnings.warn(message, stacklevel=5)
+        reasons = reasons.masked(trimmed(shrunk).weights > 0)
     reasons, _, minimum = search.finished(reasons, strength, settings.budget)
-    if judgements.links is None and len(reasons) == 1:  # triplets cannot weigh several
+    if is_ordinal:
         reasons, minimum = _as_triplets(search, reasons, minimum, strength, settings.budget)
     objective = (minimum.values or [search.likelihood.loss(reasons)])[-1] / total
     reasons = _floored(reasons, may_drop=is_broad)
@@ -159,7 +167,8 @@ def _as_triplets(
     triplets = TripletLikelihood(*(getattr(as_pairs, each.name) for each in fields(as_pairs)))
     search.likelihood = triplets.with_popularity(popularity.values)
     before = search.likelihood.loss(reasons)
-    refitted = search.finished(reasons, strength, budget)
+    start = search.revived(reasons, np.ones(reasons.weights.shape[1], bool))
+    refitted = search.finished(start, strength, budget)
     if before - search.likelihood.loss(refitted.reasons) > np.count_nonzero(reasons.parameters):
         return refitted.reasons, refitted.minimum
     search.likelihood, search.popularity = as_pairs, popularity

@@ -58,6 +58,13 @@ class Popularity:
         return bool(self.effects) or self.shape < np.inf
 
     @property
+    def freedom(self) -> float:
+        """The effective number of own terms, and so the nats by which they flatter the fit."""
+        if self.information is None:
+            return 0.0
+        return float(np.sum(self.information / (self.information + self.shape)))
+
+    @property
     def values(self) -> Array:
         return sum(
             (self.traits[at] @ effect.astype(np.float32) for at, effect in self.effects.items()),

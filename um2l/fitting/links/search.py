@@ -65,7 +65,8 @@ class ReasonSearch:
         found = found if len(found) else self._plain(nothing)
         if self._needs_breadth(found, popular, broad):
             return self._taking(popular, broad)
-        return found if count else self._pruner(found).separated(found), False
+        apart = found if count else self._pruner(found).separated(found)
+        return apart if len(apart) else found, False
 
     def with_popularity(self, reasons: Reasons, strength: float | None = None) -> Descent:
         """Choose popularity's priors for these reasons, and fit both together."""
@@ -123,7 +124,7 @@ class ReasonSearch:
         for _ in range(2):  # the noise, and popularity's priors, depend on the fit
             strength = self.strength(reasons, is_broad=True)
             reasons = trimmed(
-                self.with_popularity(self._revived(reasons, offered), strength).reasons
+                self.with_popularity(self.revived(reasons, offered), strength).reasons
             )
         return reasons
 
@@ -135,10 +136,12 @@ class ReasonSearch:
         """Once each has its popularity, and has paid for what it was free to choose."""
         pruner, trial = popular._pruner(broad), replace(self)
         bar = popular.likelihood.loss(broad) + pruner.inflation * np.count_nonzero(broad.weights)
+        bar += popular.popularity.freedom
         if replace(pruner, likelihood=self.likelihood).score(narrow) < bar:
             return True
         narrow = trial._enriched(trial.with_popularity(narrow).reasons)
-        return bool(replace(pruner, likelihood=trial.likelihood).score(narrow) < bar)
+        score = replace(pruner, likelihood=trial.likelihood).score(narrow)
+        return bool(score + trial.popularity.freedom < bar)
 
     def _needs_breadth(self, narrow: Reasons, popular: "ReasonSearch", broad: Reasons) -> bool:
         """Whether the broad reason's further comparisons earn a price together."""
@@ -146,6 +149,7 @@ class ReasonSearch:
         alike = descend(self.likelihood, narrow, strength, self.budget).reasons
         extra = max(0, int(np.count_nonzero(broad.weights) - np.count_nonzero(narrow.parameters)))
         gain = self.likelihood.loss(alike) - popular.likelihood.loss(broad)
+        gain += self.popularity.freedom - popular.popularity.freedom
         return bool(gain > pruner.inflation * extra + pruner.prices(broad).min())
 
     def _completed(self, reasons: Reasons) -> Reasons:
@@ -237,7 +241,7 @@ class ReasonSearch:
         parameters = np.pad(0.5 * weightings.parameters, [(0, 0), (0, QUARTET), (0, 0)])
         return replace(weightings, parameters=parameters).shaken(0.75 * weights, self.rng)
 
-    def _revived(self, reasons: Reasons, offered: Array) -> Reasons:
+    def revived(self, reasons: Reasons, offered: Array) -> Reasons:
         return reasons.shaken(
             np.tile(_REVIVAL * offered / offered.sum(), (len(reasons), 1)), self.rng
         )
@@ -245,7 +249,7 @@ class ReasonSearch:
     def _settled(self, reasons: Reasons, offered: Array) -> Reasons:
         """Fit all reasons together, with the `offered` comparisons back in play, and then prune."""
         if len(reasons):
-            start = with_best_levels(self.likelihood, self._revived(reasons, offered))
+            start = with_best_levels(self.likelihood, self.revived(reasons, offered))
             start = replace(
                 start, leak=max(start.leak, -_SHARP - 1), miss=max(start.miss, -_SHARP - 1)
             )

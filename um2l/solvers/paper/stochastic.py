@@ -123,9 +123,16 @@ class Stochastic(ProximalSolver):
         )
 
     def begin(
-        self, batches: Batches, start: Solution, budget: Budget, rng: np.random.Generator
+        self,
+        batches: Batches,
+        start: Solution,
+        budget: Budget,
+        rng: np.random.Generator,
+        is_fitted: bool = False,
     ) -> Stream:
-        """The state before the first step. "auto" takes the step size of the best short trial."""
+        """The state before the first step. "auto" takes the step size of the best short trial,
+        unless `start` is a fitted model, which a long step would throw away.
+        """
         objective, entries = batches.objective, entries_of(start.metrics)
         mobility = threshold_mobility(objective)
 
@@ -135,7 +142,7 @@ class Stochastic(ProximalSolver):
         if not isinstance(self.step_size, str):
             return at(float(self.step_size))
         first = at(_FIRST_STEP * math.sqrt(self.batch_size) / typical_gap(objective) ** 2)
-        if len(batches) < _FEWEST_FOR_TRIALS:  # any long step would win by memorising them
+        if is_fitted or len(batches) < _FEWEST_FOR_TRIALS:  # a long step memorises a few
             return first
         return self._tuned(first, batches, _TRIAL_ITERATIONS, budget, rng)
 
