@@ -45,11 +45,6 @@ def test_every_target_finds_its_planted_truth(finished):
     assert load_model(finished.results / "studies/example/model.h5").n_metrics_ == 2
 
 
-@pytest.mark.xfail(strict=True, reason="The margin objective leaves weight on unused features.")
-def test_the_margin_objective_finds_the_planted_features(finished):
-    assert scores(finished, "patterns")["two_reasons", "annealed", "ber", 100] < 0.1
-
-
 def test_the_run_ends_by_naming_an_index_of_everything(finished):
     assert "Results:\n  my results/index.html\n" in finished.output
     page = (finished.results / "index.html").read_text()

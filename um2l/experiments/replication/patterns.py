@@ -48,6 +48,18 @@ CLAIMS = [
     ),
     Claim(
         _SOURCE,
+        "With our link model in its place, UM2L has the BER of Table 1.",
+        "It is at most the published one on each set or its stand-in.",
+        partial(_reaches_published, "defaults"),
+    ),
+    Claim(
+        _SOURCE,
+        "With our link model in its place, UM2L is the best on every set.",
+        "None of KM, SP, SCA and EGO has a lower BER on any set.",
+        partial(_best_everywhere, "defaults"),
+    ),
+    Claim(
+        _SOURCE,
         "The results on the paper's own syn1, syn2, ccd and my_movie.",
         "We have neither those data nor the parameters that generated them.",
     ),
