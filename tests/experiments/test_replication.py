@@ -53,7 +53,7 @@ def test_table_1_bears_out_its_own_claims():
     table = published("patterns")
     assert verdicts("patterns", table) == [YES, UNKNOWN, YES, *[UNKNOWN] * 4]
     table.loc[table.query("dataset == 'ad' and method == 'alternating'").index, "mean"] = 0.45
-    assert verdicts("patterns", table) == [NO, UNKNOWN, NO, UNKNOWN, UNKNOWN]
+    assert verdicts("patterns", table) == [NO, UNKNOWN, NO, UNKNOWN, *[UNKNOWN] * 3]
 
 
 def test_table_3_bears_out_its_own_claims():
