@@ -70,6 +70,7 @@ class Summary:
     scores: list[Score]
     verdict: str
     is_trusted: bool
+    method: str
     notes: list[str]
 
 
@@ -97,6 +98,9 @@ def summary_of(model: Any) -> Summary:
         ],
         verdict=_verdict(held_out, model),
         is_trusted=is_trusted,
+        method="link likelihood"
+        if isinstance(model.fitted_.geometry, LinkGeometry)
+        else f"{model.similarity} similarity, {model.solver} solver",
         notes=[*_notes_on_links(model), *model.metadata_.get("notes", []), *model.encoding_notes_],
     )
 
