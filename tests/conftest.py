@@ -8,6 +8,14 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 
 
+@pytest.fixture(autouse=True)
+def seeded():
+    """A fit with no `random_state` draws its seed from NumPy's global generator."""
+    import numpy as np
+
+    np.random.seed(0)  # noqa: NPY002
+
+
 @pytest.fixture
 def formula():
     """The objective, transcribed from its definition with no care for speed."""

@@ -66,7 +66,7 @@ def test_items_outside_the_constraints_have_no_say(data):
 
 def test_features_may_stand_in_for_positions(data):
     triplets = data.sample_triplets(600, random_state=0)
-    settings = {"n_metrics": 1, "alpha": 0.01, "tol": 1e-9}
+    settings = {"n_metrics": 1, "alpha": 0.01, "tol": 1e-9, "random_state": 0}
     by_position = UM2LTriplets(data.items, **settings).fit(triplets)
     by_features = UM2LTriplets(**settings).fit(data.items[triplets])
     np.testing.assert_allclose(
