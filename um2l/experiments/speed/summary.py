@@ -36,7 +36,7 @@ def run(
     targets = _markdown(
         pd.DataFrame(
             [(*row[:3], "met" if row.met else "**missed**") for row in verdicts(measured)],
-            columns=["Measure", "Target", "Measured", "TargetResult"],
+            columns=["Measure", "Target", "Measured", "Verdict"],
         )
     )
     manual = Template(template.read_text("utf-8"), undefined=StrictUndefined, trim_blocks=True)
