@@ -139,7 +139,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
                 table,
                 judgements,
                 links_only,
-                is_first=last is None or last.metric is not last.geometry,
+                is_first=last is None or last.is_likelihood,
             )
         if calibration is not None:
             self._keep_calibration(calibration)
@@ -167,7 +167,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         links, weights = np.asarray(judgements.links), judgements.weights
         if links.all() or not links.any():
             raise ValueError("Calibration needs both links and non-links.")
-        if self._is_likelihood:
+        if self._fit.is_likelihood:
             log_odds = self._raw_log_odds(table, judgements.rows)
             slope, shift = calibration = rescaling(log_odds, links, weights)
             least = (
@@ -202,7 +202,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         listed link. Otherwise they hold where links are as common as in the training pairs.
         """
         table, rows = self._resolve(pairs, 2, items)
-        if self._is_likelihood:
+        if self._fit.is_likelihood:
             linked = expit(self._log_odds(table, rows))
         else:
             linked = Calibration(*self.calibration_).probability(self._closest(table, rows)[0])
@@ -221,12 +221,8 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         linked = self._decisions(table, judgements.rows) >= 0
         return float(np.average(linked == judgements.links, weights=judgements.weights))
 
-    @property
-    def _is_likelihood(self) -> bool:
-        return isinstance(self._fit.geometry, LinkGeometry)
-
     def _decisions(self, table: TypedTable, pairs: Array) -> Array:
-        if self._is_likelihood:
+        if self._fit.is_likelihood:
             return np.asarray(self._log_odds(table, pairs) - logit(self.threshold_))
         return self.threshold_ - self._closest(table, pairs)[0]
 
@@ -243,7 +239,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
     def _calibrate_fit(self, fitted: Fitted, given: Judgements) -> None:
         assert fitted.judgements is not None
         rows, links = fitted.judgements.rows, np.asarray(fitted.judgements.links)
-        if not self._is_likelihood:
+        if not self._fit.is_likelihood:
             drawn = np.full(len(rows) - len(given), given.weights.mean())
             distances = self._closest(fitted.table, rows)[0]
             self._keep_calibration(

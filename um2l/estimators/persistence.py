@@ -98,7 +98,6 @@ def _unless_damaged(path: str | os.PathLike[str]) -> Iterator[None]:
 def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
     fitted: Fitted = model._fit if include_items else model._fit.without_items()
     geometry, judgements = fitted.geometry, fitted.judgements
-    is_link = isinstance(geometry, LinkGeometry)
     parameters = model.get_params(deep=False)
     parameters.pop("items", None)
     if not isinstance(parameters["random_state"], int | np.integer):
@@ -114,7 +113,7 @@ def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
         "table": fitted.table.to_tree(),
         "ids": _labels_to_tree(fitted.table.ids),
         "likelihood": geometry.to_tree() if isinstance(geometry, LinkGeometry) else None,
-        "metrics": _metrics_to_tree(fitted.mahalanobis if is_link else fitted.metric),
+        "metrics": _metrics_to_tree(fitted.mahalanobis if fitted.is_likelihood else fitted.metric),
         "fit": {name: getattr(fitted, name) for name in _FIGURES},
         "attributes": {name: getattr(model, name) for name in _ATTRIBUTES if hasattr(model, name)},
         "classes": _labels_to_tree(getattr(model, "classes_", None)),

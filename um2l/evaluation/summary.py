@@ -99,7 +99,7 @@ def summary_of(model: Any) -> Summary:
         verdict=_verdict(held_out, model),
         is_trusted=is_trusted,
         method="link likelihood"
-        if isinstance(model.fitted_.geometry, LinkGeometry)
+        if model.fitted_.is_likelihood
         else f"{model.similarity} similarity, {model.solver} solver",
         notes=[*_notes_on_links(model), *model.metadata_.get("notes", []), *model.encoding_notes_],
     )

@@ -21,6 +21,7 @@ from um2l.fitting.settings import Settings
 from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
 from um2l.model.objective import Objective
+from um2l.solvers.base import Stream
 
 
 def fit_judgements(
@@ -28,13 +29,12 @@ def fit_judgements(
 ) -> Fitted:
     """Go on from `last`, if given. Where all pairs are links, the table's other pairs are not."""
     links_only = judgements.links is not None and bool(judgements.links.all())
-    fit = _by_likelihood if settings.is_likelihood else _by_margins
-    fitted = fit(table, judgements, links_only, settings, last)
+    if settings.is_likelihood:
+        fitted, stream = _by_likelihood(table, judgements, links_only, settings, last), None
+    else:
+        fitted, stream = _by_margins(table, judgements, links_only, settings, last)
     # Later batches are weighed against these judgements, by the weights that the user gave.
-    total, stream = (
-        float(judgements.weights.sum()),
-        fitted.progress.stream if fitted.progress else None,
-    )
+    total = float(judgements.weights.sum())
     usage, recent = total * fitted.reason_shares, np.empty((0, 3))
     return replace(
         fitted, progress=Progress(stream, len(judgements), total, usage, recent, links_only)
@@ -97,7 +97,7 @@ def _by_margins(
     links_only: bool,
     settings: Settings,
     last: Fitted | None,
-) -> Fitted:
+) -> tuple[Fitted, Stream | None]:
     if links_only:
         judgements = with_non_links(judgements, judgements.rows, len(table), settings.rng)
     used, local = judgements.normalised().renumbered()
@@ -113,7 +113,5 @@ def _by_margins(
         )
     fitted = finish(training, outcome.objective, outcome.solution, outcome.alpha)
     warn_of(outcome.solution, settings)
-    progress = Progress(outcome.solution.stream, 0, 0.0, np.empty(0), np.empty((0, 3)))
-    return replace(
-        fitted, judgements=replace(judgements, weights=outcome.weights), progress=progress
-    )
+    weighted = replace(judgements, weights=outcome.weights)
+    return replace(fitted, judgements=weighted), outcome.solution.stream

@@ -33,9 +33,13 @@ def finish(training: Training, objective: Objective, solution: Solution, alpha: 
 
 def warn_of(solution: Solution, settings: Settings) -> None:
     if settings.alpha is not None and has_collapsed(solution.metrics) and solution.objective > 0.1:
-        message = f"alpha={settings.alpha} shrinks every metric to nearly zero: lower it."
-        warnings.warn(message, stacklevel=5)
+        warn_of_strong_alpha(settings)
     warn_if_cut_short(solution.converged, settings)
+
+
+def warn_of_strong_alpha(settings: Settings) -> None:
+    message = f"alpha={settings.alpha} shrinks every metric to nearly zero: lower it."
+    warnings.warn(message, stacklevel=6)
 
 
 def warn_if_cut_short(converged: bool, settings: Settings) -> None:

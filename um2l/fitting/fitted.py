@@ -65,6 +65,10 @@ class Fitted:
     voters: Voters | None = None
     mahalanobis: MetricGeometry | None = None
 
+    @property
+    def is_likelihood(self) -> bool:
+        return isinstance(self.geometry, LinkGeometry)
+
     @cached_property
     def metric(self) -> MetricGeometry:
         """The reasons as Mahalanobis metrics. A link model without items has them stored."""

@@ -56,7 +56,7 @@ def learn_batch(
     """Step once through `judgements`, which are positions in `table`."""
     solver, before, rng = settings.solver, fitted.progress, settings.rng
     assert isinstance(solver, Stochastic) and before is not None
-    was_likelihood = fitted.metric is not fitted.geometry
+    was_likelihood = fitted.is_likelihood
     fitted = replace(fitted, geometry=fitted.metric, mahalanobis=None)
     space, similarity, own = fitted.metric.space, settings.parts.similarity, fitted.table
     _check_unchanged(fitted.metric.metrics, before.stream, settings)
@@ -67,7 +67,9 @@ def learn_batch(
     start = Solution(fitted.metric.metrics, fitted.margin_threshold)
     if was_likelihood:
         start = _on_the_margins_scale(objective, start)
-    stream = before.stream or solver.begin(Batches(objective), start, settings.budget, rng, True)
+    stream = before.stream or solver.begin(
+        Batches(objective), start, settings.budget, rng, is_fitted=True
+    )
     weight = float(judgements.weights.sum())
     n_seen, total_weight = before.n_seen + len(judgements), before.total_weight + weight
     emphasis = (weight / len(judgements)) / (total_weight / n_seen)

@@ -1,6 +1,5 @@
 """A fit of the link likelihood, from a typed table and judgements to a `LinkGeometry`."""
 
-import warnings
 from dataclasses import fields, replace
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from um2l.comparisons.base import BLANK
 from um2l.comparisons.cells import Cells
 from um2l.comparisons.choosing import comparers_for
 from um2l.comparisons.chosen import ComparisonList
+from um2l.fitting.finishing import warn_of_strong_alpha
 from um2l.fitting.geometry.link import ItemTerms, LinkGeometry
 from um2l.fitting.links.blanks import with_blank_costs
 from um2l.fitting.links.coverage import covered_items
@@ -122,8 +122,7 @@ def learn_links(
     else:  # a stronger penalty drops comparisons, but must not blunt those that stay
         shrunk = search.finished(reasons, alpha * total, settings.budget).reasons
         if shrunk.weights.max() < NEGLIGIBLE:
-            message = f"alpha={settings.alpha} shrinks every metric to nearly zero: lower it."
-            warnings.warn(message, stacklevel=5)
+            warn_of_strong_alpha(settings)
         reasons = reasons.masked(trimmed(shrunk).weights > 0)
     reasons, _, minimum = search.finished(reasons, strength, settings.budget)
     if is_ordinal:
