@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from um2l.kernels.arrays import Array
-from um2l.kernels.compiling import compiled, subroutine
+from um2l.kernels.compiling import compiled, subroutine, sum_before
 from um2l.kernels.exponentials import exp, log
 from um2l.kernels.packed import PACK, QUARTET, project, project_back
 
@@ -87,6 +87,7 @@ def add_gradient(
     forces = np.empty((len(quartets), QUARTET, PACK), np.float32)
     odds = np.empty((len(biases), PACK), np.float32)
     totals, by_total = np.empty(PACK, np.float32), np.empty(PACK, np.float32)
+    losses, by_miss = np.empty(PACK, np.float32), np.empty(PACK, np.float32)
     for start in range(first, stop, PACK):
         pack, own = packs[start // PACK], slice(start, min(start + PACK, stop))
         _pack_odds(pack, model, forces, odds)
@@ -97,24 +98,20 @@ def add_gradient(
             for s in range(PACK):
                 totals[s] += odds[k, s]
         weight, rate, boost = weights[own], rates[own], boosts[own]
-        log_loss = by_miss = by_leak = _ZERO
         for s in range(len(weight)):
             terms = _terms(totals[s] * boost[s], rate[s], s < n_links - start, miss)
-            log_loss += weight[s] * terms[0]
+            losses[s], by_miss[s] = weight[s] * terms[0], weight[s] * terms[2]
             slope[s] = weight[s] * terms[1]
-            by_miss += weight[s] * terms[2]
-        value += float(log_loss)
         for s in range(len(slope)):
             by_total[s] = slope[s] / totals[s]
-            by_leak += by_total[s]
-        by_levels[-2] += leak * by_leak
-        by_levels[-1] += by_miss
+        value += float(sum_before(losses, len(weight)))
+        by_levels[-2] += leak * sum_before(by_total, PACK)
+        by_levels[-1] += sum_before(by_miss, len(weight))
         for k in range(len(biases)):
-            by_distance, by_bias = forces[k // QUARTET, k % QUARTET], _ZERO
+            by_distance = forces[k // QUARTET, k % QUARTET]
             for s in range(PACK):
                 by_distance[s] = -by_total[s] * odds[k, s]
-                by_bias -= by_distance[s]
-            by_levels[k] += by_bias
+            by_levels[k] -= sum_before(by_distance, PACK)
             for row in range(QUARTET if len(quartets) > n_diagonal else 0):
                 for s in range(PACK):
                     forces[n_diagonal + k, row, s] *= by_distance[s]

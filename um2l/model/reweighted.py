@@ -7,7 +7,7 @@ The start, the momentum and the test for zero rows are ours.
 import numpy as np
 
 from um2l.kernels.arrays import Array
-from um2l.kernels.compiling import compiled
+from um2l.kernels.compiling import compiled, sum_before
 
 # A length of zero could never grow, so none starts below this share of the strength.
 _LEAST_START = 0.02
@@ -100,14 +100,13 @@ def reweight(matrix: Array, strength: float, tol: float, max_iter: int) -> Array
 def _reweighted(block: Array, lengths: Array, strength: float) -> Array:
     """The row lengths after one reweighting, in one pass over a triangle."""
     weights = 0.5 + 0.5 / lengths
-    squares = np.zeros(len(block))
+    squares, row = np.zeros(len(block)), np.empty(len(block))
     for i in range(len(block)):
-        weight, total = weights[i], 0.0
+        weight = weights[i]
         for j in range(i):
-            square = (block[i, j] / (weight + weights[j])) ** 2
-            total += square
+            row[j] = square = (block[i, j] / (weight + weights[j])) ** 2
             squares[j] += square
-        squares[i] = total + (block[i, i] / (2 * weight)) ** 2
+        squares[i] = sum_before(row, i) + (block[i, i] / (2 * weight)) ** 2
     return np.maximum(np.sqrt(squares) / strength, _SHORTEST)
 
 

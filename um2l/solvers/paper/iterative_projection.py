@@ -3,7 +3,7 @@
 import numpy as np
 
 from um2l.kernels.arrays import Array
-from um2l.kernels.compiling import compiled
+from um2l.kernels.compiling import compiled, sum_before
 from um2l.model.reweighted import symmetric_part
 
 _IMBALANCE = 100.0
@@ -55,14 +55,13 @@ def project(matrix: Array, strength: float, tol: float, max_iter: int) -> Array:
 @compiled
 def _squared_lengths(matrix: Array, iterate: Array, multiplier: Array, rho: float) -> Array:
     """Of the rows of V + rho (Z - U), from the lower triangles."""
-    squares = np.zeros(len(matrix))
+    squares, row = np.zeros(len(matrix)), np.empty(len(matrix))
     for i in range(len(matrix)):
-        total = 0.0
         for j in range(i):
             even, odd = matrix[i, j] + rho * iterate[i, j], rho * multiplier[i, j]
-            total += (even - odd) ** 2
+            row[j] = (even - odd) ** 2
             squares[j] += (even + odd) ** 2
-        squares[i] = total + (matrix[i, i] + rho * iterate[i, i]) ** 2
+        squares[i] = sum_before(row, i) + (matrix[i, i] + rho * iterate[i, i]) ** 2
     return squares
 
 
@@ -72,21 +71,22 @@ def _sweep(
 ) -> tuple[float, float]:
     """Update Z, U and the next `squares`. Returns ||W - Z|| and how far Z moved."""
     asymmetry = movement = 0.0
+    row, skews, moves = np.empty(len(matrix)), np.empty(len(matrix)), np.empty(len(matrix))
     for i in range(len(matrix)):
-        own, total = shrink[i], 0.0
+        own = shrink[i]
         for j in range(i):
             even, odd = matrix[i, j] + rho * iterate[i, j], rho * multiplier[i, j]
             below, above = own * (even - odd), shrink[j] * (even + odd)
             mean, skew = (below + above) / 2, (below - above) / 2
-            asymmetry += 2 * skew**2
-            movement += 2 * (mean - iterate[i, j]) ** 2
+            skews[j], moves[j] = skew**2, (mean - iterate[i, j]) ** 2
             even, odd = matrix[i, j] + rho * mean, odd + rho * skew
             iterate[i, j] = mean
             multiplier[i, j] += skew
-            total += (even - odd) ** 2
+            row[j] = (even - odd) ** 2
             squares[j] += (even + odd) ** 2
         mean = own * (matrix[i, i] + rho * iterate[i, i])
-        movement += (mean - iterate[i, i]) ** 2
+        asymmetry += 2 * sum_before(skews, i)
+        movement += 2 * sum_before(moves, i) + (mean - iterate[i, i]) ** 2
         iterate[i, i] = mean
-        squares[i] = total + (matrix[i, i] + rho * mean) ** 2
+        squares[i] = sum_before(row, i) + (matrix[i, i] + rho * mean) ** 2
     return np.sqrt(asymmetry), np.sqrt(movement)
