@@ -10,7 +10,7 @@ def innermost_loops(source):
     for function in ast.walk(ast.parse(source)):
         marks = {getattr(mark, "id", None) for mark in getattr(function, "decorator_list", [])}
         for loop in ast.walk(function) if marks & {"compiled", "subroutine"} else ():
-            if sum(isinstance(node, ast.For) for node in ast.walk(loop)) == 1:
+            if sum(isinstance(node, ast.For | ast.While) for node in ast.walk(loop)) == 1:
                 yield from [loop] * isinstance(loop, ast.For)
 
 
