@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from um2l.datasets import make_records
+
 REASONS = (("age", "income"), ("visits_a_month", "basket_value"), ("hobby", "joined"))
 N_CUSTOMERS, N_NEW, N_LINKS, N_TRIPLETS, N_PRODUCTS = 400, 5, 1_200, 1_500, 240
 LINKED_SHARE = 0.03  # of all pairs, for each reason
@@ -82,8 +84,19 @@ def make_products(rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame(columns, index=ids)
 
 
+def make_two_lists() -> dict[str, pd.DataFrame]:
+    """Members and donors, under other headings, and a third of the people who are both."""
+    members, donors, matches = make_records(1000, random_state=0)
+    headings = {"name": "Donor", "address": "Street", "town": "City", "born": "Birthday"}
+    return {
+        "members": members.reset_index(),
+        "donors": donors.rename(columns=headings).reset_index(),
+        "matches": pd.DataFrame(matches[::3], columns=["member", "donor"]),
+    }
+
+
 def write_examples(folder: Path) -> None:
-    """Write all five tables into `folder`."""
+    """Write all the tables into `folder`."""
     rng = np.random.default_rng(0)
     everyone = make_customers(rng, N_CUSTOMERS + N_NEW)
     customers = everyone.iloc[:N_CUSTOMERS]
@@ -94,7 +107,7 @@ def write_examples(folder: Path) -> None:
         "pairs": make_pairs(rng, customers.index, linked),
         "triplets": make_triplets(rng, customers.index, linked),
         "products": make_products(rng).reset_index(),
-    }
+    } | make_two_lists()
     for name, table in tables.items():
         table.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")
 

@@ -72,7 +72,7 @@ def test_features_may_stand_in_for_positions(data):
     np.testing.assert_allclose(
         by_features.decision_function(data.items[triplets]),
         by_position.decision_function(triplets),
-        atol=1e-2,
+        atol=0.15,  # log odds, of a fit in float32
     )
 
 

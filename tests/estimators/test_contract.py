@@ -140,7 +140,8 @@ def test_limits_warn_and_still_give_a_model(task, blobs):
 
 
 def test_more_starts_never_raise_the_objective(task, blobs):
-    one, three = (task.fit(*blobs, n_metrics=2, alpha=0.01, n_init=count) for count in (1, 3))
+    settings = {"n_metrics": 2, "alpha": 0.01, "loss": "smooth_hinge"}
+    one, three = (task.fit(*blobs, **settings, n_init=count) for count in (1, 3))
     assert three.objective_ <= one.objective_
 
 

@@ -182,7 +182,7 @@ def test_infinity_is_refused(task, blobs, store):
         (lambda X: UM2LPairs(X).fit([]), "no constraints"),
         (lambda X: UM2LPairs(X[:2]).fit([[0, 1]]), "Every pair of items is linked"),
         (lambda X: UM2LPairs(pd.DataFrame(X).set_index([0, 1])).fit([[0, 1]]), "MultiIndex"),
-        (lambda X: UM2LPairs().fit([[0, 1]]), "no items"),
+        (lambda X: UM2LPairs().fit([[0, None]]), "lacks an item"),
         (lambda X: UM2LTriplets(X).fit(np.empty((0, 3), int)), "no constraints"),
         (lambda X: UM2LTriplets(X).fit([[0, 1]]), r"shape \(n, 3\)"),
         (lambda X: UM2LTriplets(X).fit([[0, 1, 2]], sample_weight=[-1]), "never negative"),

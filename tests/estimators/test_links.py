@@ -153,7 +153,8 @@ def test_a_blank_is_about_as_likely_as_a_random_value(in_training):
     blanked = items.assign(club=items["club"].mask(items.index < 24))
     model = UM2LPairs(blanked if in_training else items, random_state=0)
     model.fit(pairs, np.equal(*club[pairs.T]))
-    chances = model.predict_proba(pairs[pairs[:, 0] < 24], items=blanked)[:, 1]
+    as_new = blanked.set_axis(blanked.index + 1000)  # or their links would give the club away
+    chances = model.predict_proba(1000 + pairs[pairs[:, 0] < 24], items=as_new)[:, 1]
     assert chances.mean() == pytest.approx(1 / 6, abs=0.04)
     assert chances.max() < 0.3
 
@@ -173,7 +174,7 @@ def test_a_placeholder_links_only_if_the_links_show_it():
     age = rng.integers(18, 80, 300)
     items = people(300).assign(age=np.where(np.arange(300) < 40, -999, age))
     model = UM2LPairs(items, random_state=0).fit(pairs, np.abs(np.subtract(*age[pairs.T])) < 3)
-    assert not model.predict(all_pairs(40)).any()
+    assert not model.predict(1000 + all_pairs(40), items.set_axis(items.index + 1000)).any()
 
 
 def test_a_table_and_its_dummies_give_the_same_reasons():

@@ -4,17 +4,17 @@ import pytest
 from um2l.comparisons.base import indicators
 from um2l.fitting.links import sampling
 from um2l.fitting.links.coverage import covered_items
-from um2l.fitting.links.sampling import pair_keys, with_non_links
+from um2l.fitting.links.sampling import Sampler, pair_keys
 
 
 def test_the_rates_are_the_chances_of_being_drawn(monkeypatch):
     monkeypatch.setattr(sampling, "_FEWEST_NON_LINKS", 300)
     rng = np.random.default_rng(0)
     codes, links = rng.integers(12, size=60), np.array([[0, 1], [5, 2], [1, 0]])
-    holdings = [indicators(codes), None, indicators(np.arange(60) // 2)]
+    holdings = [indicators(codes), indicators(np.arange(60) // 2)]
     counts, rates = {}, {}
     for _ in range(400):
-        sample = with_non_links(links, np.ones(3), holdings, np.arange(60), rng)
+        sample = Sampler(holdings, np.arange(60)).around(links, np.ones(3), rng)
         assert sample.n_links == 2
         for key, rate in zip(pair_keys(sample.pairs[2:]), sample.rates[2:], strict=True):
             counts[key], rates[key] = counts.get(key, 0) + 1, rate

@@ -49,7 +49,7 @@ def build_parser() -> argparse.ArgumentParser:
         subparser.set_defaults(handler=handler)
         return subparser
 
-    for add in (_fit, _predict, _explain, _neighbors, _report, _packaged):
+    for add in (_fit, _predict, _explain, _neighbors, _suggest, _report, _packaged):
         add(command)
     return parser
 
@@ -64,8 +64,12 @@ def _fit(command: _Command) -> None:
         _FIT_EXAMPLE,
         "um2l fit customers.csv --id customer --triplets triplets.csv -o triplets.h5",
         "um2l fit products.csv --id product --label shelf -o products.h5",
+        "um2l fit members.csv donors.csv --pairs matches.csv -o matches.h5",
     )
     fit.add_argument("items", metavar="ITEMS", help=f"a row for each item: {_TABLE}")
+    fit.add_argument(
+        "other_items", metavar="OTHER_ITEMS", nargs="?", help="a second table, to link the first to"
+    )
     fit.add_argument("-o", "--output", metavar="MODEL", required=True, help="the file to write")
     fit.add_argument("--report", metavar="FILE.html", help="write the report too")
     fit.add_argument("--no-items", action="store_true", help="keep the items' rows out of both")
@@ -114,6 +118,7 @@ def _predict(command: _Command) -> None:
     predict.add_argument(
         "items", metavar="ITEMS", nargs="?", help="items to classify, or new items in the pairs"
     )
+    _other_items_option(predict)
     questions = predict.add_mutually_exclusive_group()
     questions.add_argument("--pairs", metavar="FILE", help="two ids a row: are they linked?")
     questions.add_argument("--triplets", metavar="FILE", help="three ids a row: which is closer?")
@@ -149,6 +154,24 @@ def _neighbors(command: _Command) -> None:
     _new_items_options(neighbors)
 
 
+def _suggest(command: _Command) -> None:
+    suggest = command(
+        "asking.suggest",
+        "list the likeliest links that are not known yet, as CSV",
+        "um2l suggest customers.h5 C001 -k 5",
+        "um2l suggest customers.h5 --items new_customers.csv",
+        "um2l suggest matches.h5 --one-to-one --linked",
+    )
+    _model_argument(suggest)
+    suggest.add_argument(
+        "ids", metavar="ID", nargs="*", help="default: every item of --items, or else of the model"
+    )
+    suggest.add_argument("-k", metavar="N", type=_at_least(1), default=10, help="default 10")
+    suggest.add_argument("--one-to-one", action="store_true", help="give no item two links")
+    suggest.add_argument("--linked", action="store_true", help="only the pairs that it calls links")
+    _new_items_options(suggest)
+
+
 def _report(command: _Command) -> None:
     report = command(
         "learning.report",
@@ -177,7 +200,12 @@ def _model_argument(parser: argparse.ArgumentParser) -> None:
 
 def _new_items_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--items", metavar="FILE", help="items to add to those in the model")
+    _other_items_option(parser)
     _reading_options(parser)
+
+
+def _other_items_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--other-items", metavar="FILE", help="items to add to its second table")
 
 
 def _link_options(parser: argparse.ArgumentParser) -> None:
@@ -200,6 +228,7 @@ def _link_options(parser: argparse.ArgumentParser) -> None:
 def _reading_options(parser: argparse.ArgumentParser) -> Any:
     reading = parser.add_argument_group("reading the items")
     reading.add_argument("--id", metavar="COL", help="the column of ids")
+    reading.add_argument("--other-id", metavar="COL", help="that of a second table, if another")
     reading.add_argument("--decimal", choices=["point", "comma"], help="if 1,234 is ambiguous")
     reading.add_argument(
         "--dates", choices=["day-first", "month-first"], help="if 01/02/2024 is ambiguous"

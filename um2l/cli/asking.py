@@ -1,9 +1,9 @@
-"""`um2l predict`, `explain` and `neighbors`: questions to a saved model, answered as CSV."""
+"""`um2l predict`, `explain`, `neighbors` and `suggest`: questions to a model, answered as CSV."""
 
 import sys
 from argparse import Namespace
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -29,11 +29,16 @@ def predict(arguments: Namespace) -> None:
     )
     notes: list[str] = []
     if arguments.pairs:
-        table = _known_items(model, arguments)
-        pairs, notes = read_pairs(arguments.pairs, table.item_names, labels=False, options=options)
+        table = _known_items(model, arguments).table
+        ids = [table.item_names[table.side(side)] for side in range(1 + _has_two(model))]
+        pairs, notes = read_pairs(arguments.pairs, *ids, labels=False, options=options)
+        rows = np.column_stack([table.side(side)[ends] for side, ends in enumerate(pairs.rows.T)])
+        pairs = replace(pairs, rows=rows)
         answers = _about_pairs(model, table, pairs, values=False)
     elif arguments.triplets:
-        table = _known_items(model, arguments)
+        if _has_two(model):
+            raise ValueError(f"{arguments.model} links two tables, so ask it about --pairs.")
+        table = _known_items(model, arguments).table
         triplets, notes = read_triplets(
             arguments.triplets, table.item_names, labels=False, options=options
         )
@@ -48,8 +53,9 @@ def predict(arguments: Namespace) -> None:
 def explain(arguments: Namespace) -> None:
     """Name the deciding reason for two items, and their values in the columns behind it."""
     model = load_model(arguments.model)
-    table = _known_items(model, arguments)
-    pair = Judgements.of(_positions(arguments.ids, table)[None])
+    table = _known_items(model, arguments).table
+    ends = [_positions([name], table, side) for side, name in enumerate(arguments.ids)]
+    pair = Judgements.of(np.column_stack(ends))
     write_csv(_about_pairs(model, table, pair, values=True), sys.stdout)
 
 
@@ -58,50 +64,95 @@ def neighbors(arguments: Namespace) -> None:
     model = load_model(arguments.model)
     if arguments.reason is not None and not 1 <= arguments.reason <= model.n_metrics_:
         raise ValueError(f"--reason must be from 1 to {model.n_metrics_}, not {arguments.reason}.")
-    table = _known_items(model, arguments)
+    table = _known_items(model, arguments).table
     found = model.neighbors_of(
         table.item_names[_positions(arguments.ids, table)],
-        max(1, min(arguments.k, len(table) - 1)),
+        max(1, min(arguments.k, len(table.side(1)) - (not _has_two(model)))),
         reason=arguments.reason and arguments.reason - 1,
         items=table,
     )
     write_csv(found.assign(reason=found["reason"] + 1), sys.stdout)
 
 
-def _known_items(model: Any, arguments: Namespace) -> TypedTable:
-    """The file's items, then the stored ones that it does not replace. Their ids are text."""
+def suggest(arguments: Namespace) -> None:
+    """List each item's likeliest new links, as they are found."""
+    model = load_model(arguments.model)
+    if not hasattr(model, "suggest"):
+        raise ValueError(f"{arguments.model} was not learned from links: try um2l neighbors.")
+    table, asked = _known_items(model, arguments)
+    asked = _positions(arguments.ids, table) if arguments.ids else asked
+    blocks = model.set_params(verbose=sys.stderr.isatty()).suggest_in_blocks(
+        table.item_names[asked], arguments.k, table, one_to_one=arguments.one_to_one
+    )
+    for number, block in enumerate(blocks):
+        if arguments.linked:
+            is_likelihood = model.fitted_.is_likelihood
+            block = block[block["probability"] >= (model.threshold_ if is_likelihood else 0.5)]
+        write_csv(block.assign(reason=block["reason"] + 1), sys.stdout, header=not number)
+
+
+class _Known(NamedTuple):
+    """`asked` are the rows of the file of items, or without one all of the first table."""
+
+    table: TypedTable
+    asked: np.ndarray
+
+
+def _has_two(model: Any) -> bool:
+    return model.table_.is_other is not None
+
+
+def _known_items(model: Any, arguments: Namespace) -> _Known:
+    """The files' items, then the stored ones that they do not replace. Their ids are text."""
+    if arguments.other_items and not _has_two(model):
+        raise ValueError(f"{arguments.model} has one table, so give new items as --items.")
     table = replace(model.table_, ids=pd.Index(as_text(model.table_.item_names.to_series())))
-    if arguments.items:
-        new = _read(model, arguments, needs_ids=True)
-        if new.id_column is None:  # row numbers would clash with stored ids
-            return new.table
-        table = new.table.joined(table.take(~table.ids.isin(new.table.ids)))
-    if not len(table):
-        raise ValueError(f"{arguments.model} was saved without its items: name a file of items.")
-    if not table.ids.is_unique:
-        raise ValueError(f"The model's id {table.ids[table.ids.duplicated()][0]!r} repeats.")
-    return table
+    n_asked = None
+    for side, source in ((1, arguments.other_items), (0, arguments.items)):
+        if source:
+            new, rows = _read(model, arguments, needs_ids=True, side=side), table.side(side)
+            if new.id_column is not None:  # row numbers would clash with stored ids
+                rows = rows[table.item_names[rows].isin(new.table.item_names)]
+            table = new.table.joined(table.take(np.delete(np.arange(len(table)), rows)))
+            n_asked = None if side else len(new.table)
+    for ids in (table.item_names[table.side(side)] for side in (0, 1)):
+        if ids.empty:
+            files = "both files" if _has_two(model) else "a file"
+            raise ValueError(
+                f"{arguments.model} was saved without its items: name {files} of items."
+            )
+        if not ids.is_unique:
+            raise ValueError(f"The model's id {ids[ids.duplicated()][0]!r} repeats.")
+    return _Known(table, table.side(0)[:n_asked])
 
 
-def _positions(ids: list[str], table: TypedTable) -> np.ndarray:
-    positions = table.item_names.get_indexer(ids)
+def _positions(ids: list[str], table: TypedTable, side: int = 0) -> np.ndarray:
+    rows = table.side(side)
+    positions = (known := table.item_names[rows]).get_indexer(ids)
     if (positions < 0).any():
         unknown = ids[positions.argmin()]
-        raise ValueError(f"There is no item {unknown!r}. {suggest_id(unknown, table.item_names)}")
-    return positions
+        where = "" if table.is_other is None else f" in the {('first', 'second')[side]} table"
+        raise ValueError(f"There is no item {unknown!r}{where}. {suggest_id(unknown, known)}")
+    return rows[positions]
 
 
-def _read(model: Any, arguments: Namespace, needs_ids: bool) -> ItemFile:
+def _read(model: Any, arguments: Namespace, needs_ids: bool, side: int = 0) -> ItemFile:
+    source, named, stored = (
+        (arguments.other_items, arguments.other_id, "other_id_column")
+        if side
+        else (arguments.items, arguments.id, "id_column")
+    )
     if model.table_.is_matrix:
         raise ValueError(
             f"{arguments.model} was fitted on an array, so it has no column names to match a file "
             "by: fit it on a DataFrame."
         )
     items = read_new_items(
-        arguments.items,
+        source,
         model.table_,
-        id_column=arguments.id or model.metadata_.get("id_column"),
-        needs_ids=needs_ids or bool(arguments.id),
+        id_column=named or model.metadata_.get(stored),
+        needs_ids=needs_ids or bool(named),
+        side=side,
         spelling=Spelling.named(arguments.decimal, arguments.dates),
     )
     for note in items.notes:

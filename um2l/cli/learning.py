@@ -31,7 +31,9 @@ def fit(arguments: Namespace) -> None:
     }
     study = Study(
         items=arguments.items,
+        other_items=arguments.other_items,
         id=arguments.id,
+        other_id=arguments.other_id,
         label=arguments.label,
         pairs=arguments.pairs,
         triplets=arguments.triplets,

@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,7 @@ from um2l.columns.left_out import LeftOutColumn
 from um2l.columns.number import NumberColumn
 from um2l.columns.reading import check_kinds, type_frame, type_like
 from um2l.columns.table import TypedTable
+from um2l.columns.two_tables import on_side
 from um2l.files.cells import Spelling, as_text, fold, is_blank, is_named_like_ids, name_cell, spell
 from um2l.files.link_table import count_named
 from um2l.files.tables import find_column, naming, read_table
@@ -38,7 +41,39 @@ class ItemFile:
     labels: pd.Series | None = None  # text, indexed by position; "" where there is none
 
 
+@dataclass
+class UntypedItems:
+    """`cells` are the features, of `all_cells`. `kinds` are those that were declared."""
+
+    source: str | os.PathLike[str]
+    cells: pd.DataFrame
+    all_cells: pd.DataFrame
+    ids: pd.Index
+    kinds: dict[str, str]
+    spelling: Spelling
+    id_column: str | None
+    notes: list[str]
+    labels: pd.Series | None
+
+    def typed(self, missing: Sequence[str] = ()) -> ItemFile:
+        with naming(self.source):
+            typed = TypedTable.of_ids(self.ids)
+            if len(self.cells.columns):
+                typed = type_frame(
+                    self.cells, self.kinds, self.spelling, missing=[*map(spell, missing)]
+                )
+                _refuse_sums(self.all_cells, typed)
+        return ItemFile(replace(typed, ids=self.ids), self.id_column, self.notes, self.labels)
+
+
 def read_items(
+    source: str | os.PathLike[str], *, missing: Sequence[str] = (), **options: Any
+) -> ItemFile:
+    """Read and type items to learn from, with the options of `read_untyped_items`."""
+    return read_untyped_items(source, **options).typed(missing)
+
+
+def read_untyped_items(
     source: str | os.PathLike[str],
     *,
     id_column: str | None = None,
@@ -47,63 +82,66 @@ def read_items(
     ignore: Sequence[str] = (),
     categories: Sequence[str] = (),
     kinds: Mapping[str, str] | None = None,
-    missing: Sequence[str] = (),
     spelling: Spelling | None = None,
-) -> ItemFile:
-    """Read items to learn from. Every column that is not otherwise named is a feature.
+    unfound: Counter[str] | None = None,
+) -> UntypedItems:
+    """Every column that is not otherwise named is a feature.
 
     `named_in` is a file of pairs or triplets, which shows the column of ids if several could be.
+    A name that no column has is refused, unless it can be counted as `unfound`.
     """
     with naming(source):
         table = read_table(source)
         refuse_values_as_names(table.cells)
+    columns = table.cells.columns
+
+    def find(name: str) -> str | None:
+        try:
+            with naming(source):
+                return find_column(columns, name)
+        except ValueError:
+            if unfound is None:
+                raise
+            unfound[name] += 1
+            return None
+
+    label, id_column = (name and find(name) for name in (label_column, id_column))
     if named_in and not id_column and (id_column := _named_column(table.cells, named_in)):
         table.notes.append(
             f"Column {id_column!r} is taken as the items' ids, since {Path(named_in).name} names "
             "its values; --id chooses another."
         )
+    ignored = [find(name) for name in ignore]
+    declared = dict.fromkeys(categories, CategoryColumn.kind) | dict(kinds or {})
+    declared = {found: kind for name, kind in declared.items() if (found := find(name))}
     with naming(source):
-        columns = table.cells.columns
-        label = find_column(columns, label_column) if label_column else None
-        ignored = [find_column(columns, name) for name in ignore]
-        declared = dict.fromkeys(categories, CategoryColumn.kind) | dict(kinds or {})
-        declared = {find_column(columns, name): kind for name, kind in declared.items()}
-        if id_column:
-            id_column = find_column(columns, id_column)
-        elif id_column := _guess_id_column(table.cells.drop(columns=[label] if label else [])):
+        unlabelled = table.cells.drop(columns=[label] if label else [])
+        if not id_column and (id_column := _guess_id_column(unlabelled)):
             table.notes.append(f"Column {id_column!r} is taken as the items' ids.")
         if label is not None and label == id_column:
             raise ValueError(f"Column {label!r} cannot be both the ids and the labels.")
         # Titles and people's names may serve as ids, and still say what is alike.
         if id_column and id_column not in declared and not _holds_phrases(table.cells[id_column]):
             ignored.append(id_column)
-        features = [name for name in columns if name not in {label, *ignored}]
-        if not features:
+        cells = table.cells[[name for name in columns if name not in {label, *ignored}]]
+        if cells.columns.empty and not named_in:
             raise ValueError(f"No column is left to be a feature. The columns are {list(columns)}.")
         # Only some formats know true from "true", and all must give the same model.
-        flags = [
-            name
-            for name, dtype in table.cells.dtypes.items()
-            if dtype.kind == "b"
-            or (is_object_dtype(dtype) and infer_dtype(table.cells[name]) == "boolean")
-        ]
-        cells = table.cells[features]
-        for name in set(flags) & set(features):
-            cells[name] = as_text(cells[name])
+        for name, dtype in cells.dtypes.items():
+            if dtype.kind == "b" or (
+                is_object_dtype(dtype) and infer_dtype(cells[name]) == "boolean"
+            ):
+                cells[name] = as_text(cells[name])
         check_kinds(declared, columns.tolist())
-        ids = _ids_of(table.cells, id_column)
-        typed = type_frame(
-            cells,
-            declared,
-            _spelling(spelling, table.point_is_usual),
-            missing=list(map(spell, missing)),
-        )
-        _refuse_sums(table.cells, typed)
-        items = ItemFile(replace(typed, ids=ids), id_column, table.notes)
+        ids, labels = _ids_of(table.cells, id_column), None
         if label is not None:
             text = as_text(table.cells[label].map(_join_list)).reset_index(drop=True)
-            items.labels = text.mask(is_blank(text), "")
-    return items
+            labels = text.mask(is_blank(text), "")
+    declared = {name: kind for name, kind in declared.items() if name in cells}
+    spelling = _spelling(spelling, table.point_is_usual)
+    return UntypedItems(
+        source, cells, table.cells, ids, declared, spelling, id_column, table.notes, labels
+    )
 
 
 def read_new_items(
@@ -113,14 +151,25 @@ def read_new_items(
     id_column: str | None = None,
     needs_ids: bool = False,
     spelling: Spelling | None = None,
+    side: int = 0,
 ) -> ItemFile:
-    """Read items for a fitted model, whose `earlier` columns are matched by name."""
+    """Read items for a fitted model, whose `earlier` columns are matched by name.
+
+    If it has two tables, they are for that `side`.
+    """
     with naming(source):
         table = read_table(source)
         columns = table.cells.columns
         present = set(columns)
         wanted = [n for c in earlier.columns if not isinstance(c, LeftOutColumn) for n in c.names]
-        found = [name if name in present else find_column(columns, name) for name in wanted]
+        headings = (
+            earlier.headings[side] if earlier.headings else dict(zip(wanted, wanted, strict=True))
+        )
+        wanted = [name for name in wanted if name in headings]
+        found = [
+            own if own in present else find_column(columns, own)
+            for own in (headings[name] for name in wanted)
+        ]
         try:
             id_column = find_column(columns, id_column) if id_column else None
         except ValueError:
@@ -133,6 +182,7 @@ def read_new_items(
         typed = type_like(earlier, features, _spelling(spelling, table.point_is_usual))
         _refuse_sums(table.cells, typed)
     remarks = [remark for column in typed.columns for remark in column.remarks()]
+    typed = typed if earlier.is_other is None else on_side(typed, side)
     return ItemFile(replace(typed, ids=ids), id_column, table.notes + remarks)
 
 

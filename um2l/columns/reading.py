@@ -34,9 +34,7 @@ def as_pandas(items: Any) -> Any:
 
 def type_table(items: Any, kinds: Mapping[Any, str] | None = None) -> TypedTable:
     """Items to learn from, in any form that the estimators take. `kinds` is `column_kinds`."""
-    if not isinstance(kinds, Mapping | None):
-        raise ValueError(f"column_kinds must be a dict such as {{'title': 'text'}}; got {kinds!r}.")
-    items, kinds = as_pandas(items), {str(name): kind for name, kind in (kinds or {}).items()}
+    items, kinds = as_pandas(items), checked_kinds(kinds)
     if kinds and (isinstance(items, TypedTable) or sparse.issparse(items)):
         raise ValueError("column_kinds needs a table that is neither sparse nor already typed.")
     if isinstance(items, TypedTable):
@@ -49,6 +47,12 @@ def type_table(items: Any, kinds: Mapping[Any, str] | None = None) -> TypedTable
         raise ValueError(f"The items are empty: the table has shape {items.shape}.")
     check_kinds(kinds, [str(name) for name in items.columns.tolist()])
     return type_frame(items, kinds)
+
+
+def checked_kinds(kinds: Any) -> dict[str, str]:
+    if not isinstance(kinds, Mapping | None):
+        raise ValueError(f"column_kinds must be a dict such as {{'title': 'text'}}; got {kinds!r}.")
+    return {str(name): kind for name, kind in (kinds or {}).items()}
 
 
 def check_kinds(kinds: Mapping[str, str], names: Sequence[str]) -> None:

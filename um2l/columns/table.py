@@ -26,6 +26,9 @@ class TypedTable:
 
     `ids` is None where items go by position. `is_matrix` says that the names are made up, for an
     array. `notes` tell what `learn` found. `missing` are the values that the user declared blank.
+
+    It may hold two tables, whose ids may overlap. Then `is_other` marks the second one's rows, and
+    `headings` has, for each table, its own name for each of the columns that it has.
     """
 
     names: list[str]
@@ -34,6 +37,8 @@ class TypedTable:
     is_matrix: bool = False
     notes: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
+    is_other: Array | None = None
+    headings: list[dict[str, str]] = field(default_factory=list)
 
     @classmethod
     def of(cls, names: list[str], columns: list[Column], ids: pd.Index | None = None) -> Self:
@@ -49,6 +54,11 @@ class TypedTable:
         block = NumberColumn(names, matrix, digits=6, bounds=bounds or {})
         return cls(names, [block], ids, is_matrix=True)
 
+    @classmethod
+    def of_ids(cls, ids: pd.Index) -> Self:
+        """Items with no features."""
+        return cls.of_matrix(np.empty((len(ids), 0)), ids)
+
     def __len__(self) -> int:
         return len(self.columns[0])
 
@@ -61,13 +71,22 @@ class TypedTable:
         """The ids, or else the positions."""
         return pd.RangeIndex(len(self)) if self.ids is None else self.ids
 
+    def side(self, number: int) -> Array:
+        """The rows of the first table, or of the second. All rows, if there is only one."""
+        if self.is_other is None:
+            return np.arange(len(self))
+        return np.flatnonzero(self.is_other == number)
+
     def take(self, rows: Rows) -> Self:
         ids = None if self.ids is None else self.ids[rows]
-        return replace(self, columns=[column.take(rows) for column in self.columns], ids=ids)
+        is_other = None if self.is_other is None else self.is_other[rows]
+        columns = [column.take(rows) for column in self.columns]
+        return replace(self, columns=columns, ids=ids, is_other=is_other)
 
     def without_rows(self) -> Self:
         """No row and no id, and no value or word that only a few rows hold."""
-        return replace(self, columns=[column.without_rows() for column in self.columns], ids=None)
+        columns = [column.without_rows() for column in self.columns]
+        return replace(self.take(slice(0)), columns=columns, ids=None)
 
     def named_by(self, positions: Array) -> tuple[Self, Array]:
         """Only the rows that `positions` name, and the same positions among those."""
@@ -78,14 +97,21 @@ class TypedTable:
         """These rows and then those of `other`, in which equal cells are stored alike."""
         both = zip(self.columns, self.holding(other).columns, strict=True)
         ids = None if self.ids is None or other.ids is None else self.ids.append(other.ids)
-        return replace(self, columns=[ours.joined(theirs) for ours, theirs in both], ids=ids)
+        columns, is_other = [ours.joined(theirs) for ours, theirs in both], None
+        if self.is_other is not None and other.is_other is not None:
+            is_other = np.append(self.is_other, other.is_other)
+        return replace(self, columns=columns, ids=ids, is_other=is_other)
 
     def positions_of(self, other: Self) -> Array:
         """Where each row of `other` stands here, with the same id and the same cells; else -1."""
         ours, theirs = self.item_names, other.item_names
         if ours.dtype != theirs.dtype:  # the command line has every id as text
             ours, theirs = ours.astype(str), theirs.astype(str)
-        positions = ours.get_indexer(theirs) if ours.is_unique else np.full(len(other), -1)
+        positions = np.full(len(other), -1)
+        for number in range(1 + (self.is_other is not None)):
+            here, there = self.side(number), other.side(number)
+            if (known := ours[here]).is_unique:
+                positions[there] = np.append(here, -1)[known.get_indexer(theirs[there])]
         rows = np.flatnonzero(positions >= 0)
         for own, given in zip(
             self.take(positions[rows]).columns, other.take(rows).columns, strict=True
@@ -95,7 +121,12 @@ class TypedTable:
 
     def learn(self, rows: Rows = slice(None)) -> Self:
         """The whole table, with the categories and the left-out columns that `rows` alone give."""
-        notes: list[str] = []
+        notes = [
+            f"Column {own!r} of the other table is compared with {joint!r}."
+            for headings in self.headings
+            for joint, own in headings.items()
+            if own != joint
+        ]
         columns = [column.learn(rows, notes) for column in self.columns]
         if all(isinstance(column, LeftOutColumn) for column in columns):
             raise ValueError(f"No column can serve as a feature. {' '.join(notes)}")
@@ -110,7 +141,8 @@ class TypedTable:
             for ours, theirs in both
         ):
             raise ValueError(f"The columns must be {self.names}, each of its kind in training.")
-        return replace(self, columns=[ours.holding(theirs) for ours, theirs in both], ids=other.ids)
+        columns = [ours.holding(theirs) for ours, theirs in both]
+        return replace(self, columns=columns, ids=other.ids, is_other=other.is_other)
 
     def describe(self, rows: Array, name: str) -> Array:
         """What `rows` hold in one of the user's columns, as text; "" for a blank."""
@@ -150,27 +182,22 @@ class TypedTable:
 
     def to_tree(self) -> dict[str, Any]:
         """All but the ids, for HDF5."""
+        shared = {"notes": self.notes, "is_other": self.is_other, "headings": self.headings}
         if self.is_matrix:
             block = self.columns[0].to_tree()
             bounds = block["state"][0]["bounds"]
-            return {"matrix": block["cells"], "bounds": [bounds], "notes": self.notes}
+            return {"matrix": block["cells"], "bounds": [bounds]} | shared
         columns = {str(at): column.to_tree() for at, column in enumerate(self.columns)}
-        return {
-            "names": self.names,
-            "notes": self.notes,
-            "missing": self.missing,
-            "columns": columns,
-        }
+        return {"names": self.names, "missing": self.missing, "columns": columns} | shared
 
     @classmethod
     def from_tree(cls, tree: dict[str, Any], ids: pd.Index | None) -> Self:
+        shared = {name: tree[name] for name in ("notes", "is_other", "headings") if name in tree}
         if "matrix" in tree:
-            return replace(cls.of_matrix(tree["matrix"], ids, *tree["bounds"]), notes=tree["notes"])
+            return replace(cls.of_matrix(tree["matrix"], ids, *tree["bounds"]), **shared)
         kinds = {kind.kind: kind for kind in KINDS}
         columns = [kinds[each["kind"]].from_tree(each) for each in tree["columns"].values()]
-        return replace(
-            cls.of(tree["names"], columns, ids), notes=tree["notes"], missing=tree["missing"]
-        )
+        return replace(cls.of(tree["names"], columns, ids), missing=tree["missing"], **shared)
 
     @cached_property
     def _unsorted_sources(self) -> Array:
@@ -182,7 +209,10 @@ class TypedTable:
     def _blanks(self, rows: Rows) -> list[str]:
         counts: dict[str, int] = {}
         for column in self.columns:
-            counts |= zip(column.names, column.blanks()[rows].sum(axis=0).tolist(), strict=True)
+            blanks = column.blanks()
+            for number, own in enumerate(self.headings):  # a table's lack of a column is no blank
+                blanks = blanks & ~np.outer(self.is_other == number, ~np.isin(column.names, [*own]))
+            counts |= zip(column.names, blanks[rows].sum(axis=0).tolist(), strict=True)
         listed = [f"{counts[name]:,} in {name!r}" for name in self.names if counts[name]]
         if (n_more := len(listed) - _MOST_BLANKS_LISTED) > 0:
             listed[_MOST_BLANKS_LISTED:] = [f"and more in {n_more:,} column{'s' * (n_more > 1)}"]

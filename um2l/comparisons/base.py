@@ -33,6 +33,18 @@ class Comparison(NamedTuple):
 BLANK = Comparison("blank", is_basic=True)
 
 
+class Layout(NamedTuple):
+    """Rows in which an index can find the pairs that are close in the comparisons `names`.
+
+    Those grow with the distance between dense rows, and go with the product of sparse ones. If
+    there are `aims`, they go with the product of one item's aim and the other's row.
+    """
+
+    names: list[str]
+    rows: Features
+    aims: Array | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Comparer(ABC):
     """What training learned about comparing the user's `columns`, which are positions.
@@ -52,6 +64,9 @@ class Comparer(ABC):
     @abstractmethod
     def steps(self, items: Any, pairs: Array, wanted: Array) -> Array:
         """The `wanted` comparisons' steps, (wanted, pairs). A blank's are zero, but for `BLANK`."""
+
+    def layouts(self, items: Any) -> list[Layout]:
+        return []
 
     def traits(self, items: Any) -> list[Features]:
         """Groups of features on which popularity may depend."""

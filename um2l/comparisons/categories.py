@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from um2l.columns.base import FEWEST_HOLDERS
-from um2l.comparisons.base import BLANK, Comparer, Comparison, indicators, or_blank
+from um2l.comparisons.base import BLANK, Comparer, Comparison, Layout, indicators, or_blank
 from um2l.comparisons.cells import Cells
 from um2l.kernels.arrays import Array, Features
 
@@ -52,11 +52,18 @@ class CategoryComparer(Comparer):
     def steps(self, items: _CategoryCells, pairs: Array, wanted: Array) -> Array:
         first, second = pairs.T
         match, known = items.codes[first] == items.codes[second], items.known[first]
-        # How surprising a match is, from zero for a value that all hold to one for a rare value.
-        rarity = np.log((self.counts.sum() + FEWEST_HOLDERS) / self._holders)
         both = [match & (known == at) for at in range(min(len(self.values), _MOST_VALUES_WEIGHED))]
-        values = [~match, 1 - match * rarity[known] / rarity[-1], *both]
+        values = [~match, 1 - match * self._rarities[known], *both]
         return or_blank(values, items.codes < 0, pairs)[wanted]
+
+    def layouts(self, items: _CategoryCells) -> list[Layout]:
+        held = indicators(items.codes)
+        rare = sparse.csr_array(held * np.sqrt(self._rarities)[items.known, None])
+        both = [
+            Layout([f"both {value}"], indicators((items.known == at) - 1))
+            for at, value in enumerate(self.values[:_MOST_VALUES_WEIGHED])
+        ]
+        return [Layout(["mismatch"], held), Layout(["rarity"], rare), *both]
 
     def traits(self, items: _CategoryCells) -> list[Features]:
         """A trend in how common the value is, and an effect of each common value."""
@@ -76,6 +83,12 @@ class CategoryComparer(Comparer):
 
     def scales(self, name: str) -> float | None:
         return np.sqrt(0.5) if name == "mismatch" else None  # two indicators differ
+
+    @property
+    def _rarities(self) -> Array:
+        """How surprising a match is, from zero for a value that all hold to one for a rare one."""
+        surprises = np.log((self.counts.sum() + FEWEST_HOLDERS) / self._holders)
+        return np.asarray(surprises / surprises[-1])
 
     @property
     def _holders(self) -> Array:

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.ndimage import uniform_filter1d
 from scipy.special import ndtr
 
 from um2l.columns.base import FEWEST_HOLDERS
-from um2l.comparisons.base import BLANK, Comparer, Comparison, indicators
+from um2l.comparisons.base import BLANK, Comparer, Comparison, Layout, indicators
 from um2l.comparisons.cells import Cells
 from um2l.kernels.arrays import Array, Features, dense
 
@@ -124,6 +125,17 @@ class NumberComparer(Comparer):
                     continue
             row[is_blank] = 0
         return steps
+
+    def layouts(self, items: _NumberCells) -> list[Layout]:
+        even = items.scores if "squared ranks" in self.offered else items.values
+        is_other = ~items.is_usual & ~np.isnan(items.values)
+        return [
+            Layout(["squared"], np.nan_to_num(items.values)[:, None]),
+            Layout(["squared ranks", "absolute"], np.nan_to_num(even)[:, None]),
+            Layout(["mismatch"], indicators(pd.factorize(items.values)[0])),
+            Layout(["not both"], indicators(is_other - 1)),
+            Layout(["both usual"], indicators(items.is_usual - 1)),
+        ]
 
     def traits(self, items: _NumberCells) -> list[Features]:
         """A line in the normal score, which may bend at each knot; and the tails' own size."""

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from um2l.columns.base import FEWEST_HOLDERS
-from um2l.comparisons.base import BLANK, WIDE, Comparer, Comparison, or_blank
+from um2l.comparisons.base import BLANK, WIDE, Comparer, Comparison, Layout, or_blank
 from um2l.comparisons.cells import Cells
 from um2l.kernels.arrays import Array, Features, dense
 from um2l.kernels.pairs import sparse_overlaps
@@ -54,6 +54,9 @@ class OverlapComparer(Comparer):
         is_blank = (np.diff(items.indptr) == 0) & (self.cut != "values")
         values = [1 - cosine, 1 - np.sqrt(cosine.clip(0)), 1 - contained]
         return or_blank(values, is_blank, pairs)[wanted]
+
+    def layouts(self, items: sparse.csr_array) -> list[Layout]:
+        return [Layout([each.name for each in self.comparisons()], items)]
 
     def traits(self, items: sparse.csr_array) -> list[Features]:
         sizes = np.diff(items.indptr)

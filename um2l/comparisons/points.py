@@ -14,6 +14,7 @@ from um2l.comparisons.base import (
     WIDE,
     Comparer,
     Comparison,
+    Layout,
     indicators,
     or_blank,
 )
@@ -62,6 +63,9 @@ class EuclideanComparer(Comparer):
         gaps = np.empty((len(pairs), 1), np.float32)
         pair_distances(items.points[:, None], np.ascontiguousarray(pairs, np.uint32), gaps)
         return np.sqrt(gaps.T + items.hidden[pairs].sum(axis=1))
+
+    def layouts(self, items: _Points) -> list[Layout]:
+        return [Layout(["Euclidean"], items.points)]
 
     def points(self, items: _Points) -> Features | None:
         return items.points if len(self.centres) >= WIDE else None
@@ -113,6 +117,9 @@ class SphereComparer(Comparer):
         arcs = 2 * np.arcsin((chords / 2).clip(0, 1))
         values = [arcs, np.log1p(arcs / self.grain), arcs**2]
         return or_blank(values, np.isnan(items[:, 0]), pairs)[wanted]
+
+    def layouts(self, items: Array) -> list[Layout]:
+        return [Layout(["arc", "log arc", "squared arc"], np.nan_to_num(items))]
 
     def traits(self, items: Array) -> list[Features]:
         """Bumps of two widths, and how crowded the surroundings are."""

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
+from sklearn.preprocessing import normalize
 
-from um2l.comparisons.base import Comparer, Comparison
+from um2l.comparisons.base import Comparer, Comparison, Layout
 from um2l.comparisons.cells import Cells
 from um2l.comparisons.overlaps import OverlapComparer
 from um2l.comparisons.points import EuclideanComparer
@@ -71,6 +72,11 @@ class LearnedView(Comparer):
         apart = (1 - np.einsum("ij,ij->i", left, right) / lengths.clip(1e-30)).clip(0)
         return np.sqrt([apart, np.sqrt(apart), gaps])[wanted]
 
+    def layouts(self, items: Embedded) -> list[Layout]:
+        points = items.points[:, 0]
+        angles = Layout(["view angle", "view root angle"], normalize(points))
+        return [angles, Layout(["view"], points)]
+
 
 @dataclass(frozen=True, eq=False)
 class PredictedGroups(LearnedView):
@@ -89,3 +95,10 @@ class PredictedGroups(LearnedView):
         return np.sqrt(-np.log(np.einsum("ij,ij->i", left @ self.affinities, right)).clip(max=0))[
             None
         ]
+
+    def layouts(self, items: Embedded) -> list[Layout]:
+        chances = softmax(items.points[:, 0], axis=1)
+        sizes, axes = np.linalg.eigh(self.affinities)
+        rows = chances @ axes * np.sqrt(np.abs(sizes))
+        rows /= np.sqrt(rows**2 @ np.sign(sizes))[:, None]
+        return [Layout(["groups"], rows, rows * np.sign(sizes))]

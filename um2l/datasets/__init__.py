@@ -13,6 +13,7 @@ _MODULE_OF = {
     "make_ego_network": "um2l.datasets.ego_networks",
     "make_five_distributions": "um2l.datasets.linkage",
     "make_linked_items": "um2l.datasets.linkage",
+    "make_records": "um2l.datasets.records",
 }
 __all__ = list(_MODULE_OF)
 __getattr__ = on_first_use(__name__, _MODULE_OF)

@@ -16,7 +16,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from um2l.checks import check_choice, check_count, check_memory
 from um2l.columns.reading import as_numbers, as_pandas, type_like
 from um2l.columns.table import TypedTable
-from um2l.estimators.inputs import as_constraint_array, locate
+from um2l.columns.two_tables import type_side
+from um2l.estimators.inputs import as_constraint_array, locate, locate_ids
 from um2l.estimators.persistence import save_model
 from um2l.fitting.fitted import Fitted
 from um2l.fitting.geometry.link import LinkGeometry
@@ -32,7 +33,8 @@ class MultiMetric(TransformerMixin, BaseEstimator):
 
     `pairs` has shape (n, 2): labels of the index if the items are a DataFrame, else positions.
     They refer to the training items, or to `items` if that is given. An array of shape
-    (n, 2, d) holds the features themselves. A `reason` is the number of a metric, from 0.
+    (n, 2, d) holds the features themselves. Of two tables, a pair's second item is in the other,
+    for which `other_items` may stand. A `reason` is the number of a metric, from 0.
 
     Items may also come as a `TypedTable`, and constraints as `Judgements`, which hold positions.
     """
@@ -183,18 +185,23 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         """The weight of each of `constraints_` in the objective, which tuning may have changed."""
         return None if self._fit.judgements is None else self._fit.judgements.weights
 
-    def metric_distances(self, pairs: Any, items: Any = None) -> Array:
+    def metric_distances(self, pairs: Any, items: Any = None, other_items: Any = None) -> Array:
         """Each pair's distance (not squared) under each metric, of shape (n, K)."""
-        table, positions = self._resolve(pairs, 2, items)
+        table, positions = self._resolve(pairs, 2, items, other_items)
         with use_threads(self.n_jobs):
             return np.sqrt(self._fit.geometry.squared_distances(table, positions))
 
-    def pair_distance(self, pairs: Any, items: Any = None) -> Array:
+    def pair_distance(self, pairs: Any, items: Any = None, other_items: Any = None) -> Array:
         """Each pair's distance (not squared) under the similarity: by default, the least."""
-        return self._closest(*self._resolve(pairs, 2, items))[0]
+        return self._closest(*self._resolve(pairs, 2, items, other_items))[0]
 
     def explain(
-        self, pairs: Any, items: Any = None, n_features: int = 3, values: bool = False
+        self,
+        pairs: Any,
+        items: Any = None,
+        n_features: int = 3,
+        values: bool = False,
+        other_items: Any = None,
     ) -> pd.DataFrame:
         """Say why each pair is as close as it is.
 
@@ -205,16 +212,17 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         telling first. With `values`, the two items' values follow each name.
         """
         check_count("n_features", n_features)
-        table, positions = self._resolve(pairs, 2, items)
+        table, positions = self._resolve(pairs, 2, items, other_items)
         count = min(n_features, len(table.names))
         with use_threads(self.n_jobs):
             distances, reasons = self._fit.geometry.closest(table, positions)
             chosen = self._fit.geometry.telling_columns(table, positions, reasons, count)
         alike, apart = (_as_phrases(columns, table, positions, values) for columns in chosen)
-        return pd.DataFrame(
-            {"reason": reasons, "distance": distances, "alike_in": alike, "apart_in": apart},
-            index=pairs.index if isinstance(pairs, pd.DataFrame) else None,
-        )
+        answer = {"reason": reasons, "distance": distances, "alike_in": alike, "apart_in": apart}
+        if self._fit.context.network:
+            scene, local = self._fit.scene_for(table, positions)
+            answer["network"] = scene.network_phrases(local)
+        return pd.DataFrame(answer, index=pairs.index if isinstance(pairs, pd.DataFrame) else None)
 
     def transform(self, X: Any, reason: int | None = None) -> Features:
         """Embed `X` so that Euclidean distance is the distance for one reason.
@@ -249,15 +257,17 @@ class MultiMetric(TransformerMixin, BaseEstimator):
     ) -> Any:
         """The training items nearest to each row of `X`, under any metric or for one `reason`.
 
-        With `X=None`, each training item is a query, and is not its own neighbour.
+        With `X=None`, each training item is a query, and is not its own neighbour. Of two
+        tables, the queries are of the first and the positions are in the other.
 
         Returns
         -------
         distances, positions : arrays of shape (n, n_neighbors), nearest first
         """
         table = self._fit.kept_items()
-        queries = np.arange(len(table)) if X is None else self._read(X)
+        queries = table.side(0) if X is None else self._read(X)
         distances, positions, _ = self._search(queries, table, n_neighbors, reason)
+        positions = np.searchsorted(table.side(1), positions)
         return (distances, positions) if return_distance else positions
 
     def kneighbors_graph(
@@ -272,11 +282,16 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         distances, positions = self.kneighbors(X, n_neighbors, reason)
         entries = distances.ravel() if mode == "distance" else np.ones(distances.size)
         starts = np.arange(0, distances.size + 1, n_neighbors)
-        shape = (len(distances), len(self._fit.kept_items()))
+        shape = (len(distances), len(self._fit.kept_items().side(1)))
         return sparse.csr_matrix((entries, positions.ravel(), starts), shape=shape)
 
     def neighbors_of(
-        self, ids: Any, n_neighbors: int = 5, reason: int | None = None, items: Any = None
+        self,
+        ids: Any,
+        n_neighbors: int = 5,
+        reason: int | None = None,
+        items: Any = None,
+        other_items: Any = None,
     ) -> pd.DataFrame:
         """The nearest others to one or several items, among the training items or `items`.
 
@@ -284,8 +299,8 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         -------
         DataFrame of `item`, `neighbor`, `distance` and the deciding `reason`, nearest first.
         """
-        table = self._fit.kept_items() if items is None else self._read(items)
-        asked = locate(np.atleast_1d(np.asarray(ids, dtype=object)).ravel(), table)
+        table = self._table(items, other_items)
+        asked = locate_ids(ids, table)
         distances, positions, reasons = self._search(asked, table, n_neighbors, reason)
         return pd.DataFrame(
             {
@@ -331,6 +346,8 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         own, is_frame = self._fit.table, isinstance(items, pd.DataFrame)
         if isinstance(items, TypedTable):
             return own.holding(items)
+        if own.is_other is not None:
+            return type_side(own, 0, items)
         if own.is_matrix or sparse.issparse(items):
             matrix = as_numbers(items)
             validate_data(self, items if is_frame else matrix, reset=False, skip_check_array=True)
@@ -346,16 +363,35 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         rows = validate_data(self, items, reset=False, dtype=None, ensure_all_finite=False)
         return replace(type_like(own, pd.DataFrame(rows, columns=own.names)), ids=None)
 
-    def _resolve(self, constraints: Any, width: int, items: Any) -> tuple[TypedTable, Array]:
+    def _table(self, items: Any, other_items: Any = None) -> TypedTable:
+        """The items that a question is about. Those that are not given are the training items."""
+        own = self._fit.table
+        if own.is_other is None and other_items is not None:
+            raise ValueError("other_items needs a model that was fitted to two tables.")
+        if (items is None or items is own) and other_items is None:
+            return self._fit.kept_items()
+        if own.is_other is None or isinstance(items, TypedTable):
+            return self._read(items)
+        first, other = (
+            self._fit.kept_items().take(own.side(side))
+            if rows is None
+            else type_side(own, side, rows)
+            for side, rows in enumerate((items, other_items))
+        )
+        return first.joined(other)
+
+    def _resolve(
+        self, constraints: Any, width: int, items: Any, other_items: Any = None
+    ) -> tuple[TypedTable, Array]:
         """A table, and `constraints` as positions in it."""
         named = as_constraint_array(constraints, width)
-        if named.ndim == 3:
+        if named.ndim == 3 and self._fit.table.is_other is None:
             rows: Any = named.reshape(-1, named.shape[2])
             names = getattr(self, "feature_names_in_", None)
             if names is not None and rows.shape[1] == len(names):
                 rows = pd.DataFrame(rows, columns=names)
             return self._read(rows), np.arange(len(rows)).reshape(-1, width)
-        table = self._fit.kept_items() if items is None else self._read(items)
+        table = self._table(items, other_items)
         return table, locate(named, table, isinstance(constraints, Judgements))
 
     def _closest(self, table: TypedTable, pairs: Array) -> tuple[Array, Array]:
@@ -374,7 +410,9 @@ class MultiMetric(TransformerMixin, BaseEstimator):
     ) -> tuple[Array, Array, Array]:
         """Distances, positions and deciding reasons."""
         check_count("n_neighbors", count)
-        available = len(among) - (not isinstance(queries, TypedTable))
+        available = len(among.side(1)) - (
+            among.is_other is None and not isinstance(queries, TypedTable)
+        )
         if count > available:
             raise ValueError(f"n_neighbors={count}, but there are only {available} items to list.")
         fitted, reasons = self._fit, self._reasons(reason)

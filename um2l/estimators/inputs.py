@@ -10,8 +10,9 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils import column_or_1d
 
-from um2l.columns.reading import type_table
+from um2l.columns.reading import checked_kinds, type_table
 from um2l.columns.table import TypedTable
+from um2l.columns.two_tables import as_frames, two_of_ids, type_two
 from um2l.files.graphs import undirected_entries
 from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
@@ -44,8 +45,23 @@ def read_training(
     return items, table, locate(named, table, isinstance(constraints, Judgements))
 
 
-def bare_ids(constraints: Any, width: int, items: Any) -> tuple[pd.Index, Array] | None:
-    """For items that have no features: their ids, and `constraints` as positions among them."""
+def read_two_tables(
+    pairs: Any, y: Any, items: Any, other_items: Any, column_kinds: Any
+) -> tuple[TypedTable, Array]:
+    """Both as one typed table, and `pairs` as positions in it."""
+    if items is None:
+        raise ValueError("other_items is the second of two tables: pass the first as items.")
+    tables = as_frames(items, other_items)
+    ids = [getattr(table, "index", pd.RangeIndex(table.shape[0])) for table in tables]
+    rows = locate(as_constraint_array(pairs, 2), two_of_ids(*ids))
+    links = rows[_read_links(y, len(rows))[1]] - [0, len(ids[0])]
+    return type_two(tables, links, checked_kinds(column_kinds)), rows
+
+
+def read_bare(constraints: Any, width: int, items: Any) -> tuple[TypedTable, Array] | None:
+    """For items that have no features: a table of their ids, and `constraints` as its positions."""
+    if isinstance(items, TypedTable):
+        return None if items.names else (items, constraints.rows)
     named = as_constraint_array(constraints, width)
     if named.ndim == 3 or not (
         items is None or (isinstance(items, pd.DataFrame) and items.columns.empty)
@@ -53,8 +69,14 @@ def bare_ids(constraints: Any, width: int, items: Any) -> tuple[pd.Index, Array]
         return None
     if pd.isna(named).any():
         raise ValueError(f"Row {pd.isna(named).any(axis=1).argmax()} lacks an item's id.")
-    ids = pd.Index(pd.unique(named.ravel()).tolist()) if items is None else items.index
-    return ids, locate(named, TypedTable.of_matrix(np.empty((len(ids), 0)), ids))
+    if items is not None:
+        ids = items.index
+    elif isinstance(named, _MatrixPlaces):
+        ids = pd.RangeIndex(named.n_items)
+    else:
+        listed = constraints.nodes if _is_graph(constraints) else pd.unique(named.ravel()).tolist()
+        ids = pd.Index(list(listed), tupleize_cols=False)
+    return TypedTable.of_ids(ids), locate(named, TypedTable.of_ids(ids))
 
 
 def label_pairs(
@@ -187,7 +209,12 @@ def distinct_items(features: Array) -> tuple[Any, Array]:
 
 
 def locate(named: Array, table: TypedTable, by_position: bool = False) -> Array:
-    """The positions of the items that `named` holds: by id, if the table has ids."""
+    """The positions of the items that `named` holds: by id, if the table has ids.
+
+    Of two tables, the second column names items of the other, and all else those of the first.
+    """
+    if table.is_other is not None and not by_position:
+        return _across(named, table)
     if isinstance(named, _MatrixPlaces):
         if named.n_items != len(table):
             raise ValueError(
@@ -208,6 +235,26 @@ def locate(named: Array, table: TypedTable, by_position: bool = False) -> Array:
             f"The items have ids such as {_listed(ids[:2])}."
         )
     return positions
+
+
+def locate_ids(ids: Any, table: TypedTable) -> Array:
+    """The positions of one item or several."""
+    return locate(np.atleast_1d(np.asarray(ids, dtype=object)).ravel(), table)
+
+
+def _across(named: Array, table: TypedTable) -> Array:
+    if isinstance(named, _MatrixPlaces) or named.ndim > 2:
+        raise ValueError(
+            "With two tables, a pair is two ids: one of items, then one of other_items."
+        )
+    found = []
+    for side, ids in enumerate(named.reshape(len(named), -1).T):
+        rows = table.side(side)
+        try:
+            found.append(rows[locate(ids, TypedTable.of_ids(table.item_names[rows]))])
+        except ValueError as error:
+            raise ValueError(f"In {('items', 'other_items')[side]}: {error}") from None
+    return np.column_stack(found).reshape(named.shape)
 
 
 def _checked_positions(named: Array, n_items: int) -> Array:

@@ -1,22 +1,30 @@
 """Metrics from links: these two items go together, for some reason."""
 
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, logit
 from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
-from um2l.checks import check_amount
+from um2l.checks import check_amount, check_count
 from um2l.columns.table import TypedTable
 from um2l.estimators.base import MultiMetric
-from um2l.estimators.inputs import label_pairs, read_training
+from um2l.estimators.inputs import (
+    label_pairs,
+    locate_ids,
+    read_bare,
+    read_training,
+    read_two_tables,
+)
 from um2l.estimators.parameters import documented, is_stochastic
+from um2l.estimators.suggesting import suggestions
 from um2l.fitting.calibration import Calibration, rescaling, threshold_for_precision
-from um2l.fitting.comparisons import fit_judgements
+from um2l.fitting.comparisons import fit_judgements, fit_without_features
 from um2l.fitting.fitted import Fitted
-from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.non_links import with_non_links
 from um2l.fitting.settings import fitting, generator
 from um2l.fitting.streaming import calibrate_batch, for_next_batch, learn_batch, open_stream
@@ -37,7 +45,11 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
     ----------
     items : DataFrame, array or sparse matrix, default=None
         Pairs hold labels of a DataFrame's index, and otherwise positions. Without items, pairs
-        hold the features themselves, with shape (n, 2, d).
+        hold the features themselves, with shape (n, 2, d); or any ids, which are then known by
+        their links alone.
+    other_items : DataFrame, array or sparse matrix, default=None
+        A second table, with the same columns or different ones. A pair's first id then names a
+        row of `items`, and its second a row of this one.
     threshold : float or "auto", default="auto"
         For the margin objective: the distance up to which a pair is a link; "auto" learns it.
     {parameters}
@@ -66,6 +78,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
 
     items: Any = None
     _: KW_ONLY
+    other_items: Any = None
     threshold: float | str = "auto"
 
     @property
@@ -83,20 +96,37 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         progress = self._fit.progress
         return progress.stream.n_steps if progress and progress.stream else 0
 
-    def fit(self, pairs: Any, y: Any = None, sample_weight: Any = None, items: Any = None) -> Self:
+    def fit(
+        self,
+        pairs: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        items: Any = None,
+        other_items: Any = None,
+    ) -> Self:
         """Learn from `pairs` and their labels `y`: 1/0, +1/-1 or True/False.
 
         If `y` is None or all links, every other pair of the items counts as a non-link.
         """
-        items, table, rows = read_training(
-            pairs, 2, self.items if items is None else items, self.column_kinds
-        )
+        items = self.items if items is None else items
+        other_items = self.other_items if other_items is None else other_items
+        if other_items is not None:
+            table, rows = read_two_tables(pairs, y, items, other_items, self.column_kinds)
+            items = table
+        elif bare := read_bare(pairs, 2, items):
+            table, rows = bare
+        else:
+            items, table, rows = read_training(pairs, 2, items, self.column_kinds)
         classes, judgements, _ = label_pairs(pairs, rows, y, sample_weight)
         if not np.any(judgements.links):
             raise ValueError("There is only one class: none of the pairs is a link.")
         last = getattr(self, "fitted_", None) if self.warm_start else None
         with fitting(self.get_params(deep=False), table.is_sparse) as settings:
-            self._keep(items, fitted := fit_judgements(table, judgements, settings, last))
+            if table.names:
+                self._keep(items, fitted := fit_judgements(table, judgements, settings, last))
+            else:
+                fitted = fit_without_features(table, judgements, settings)
+                self._keep(fitted.table, fitted)
             self._calibrate_fit(fitted, judgements)
         self.classes_ = classes
         return self
@@ -115,6 +145,8 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         are sampled if `y` is None, or for as long as every label has been a link.
         """
         last = getattr(self, "fitted_", None)
+        if self.other_items is not None:
+            raise ValueError("partial_fit learns from one table: use fit for two.")
         if last is None:
             items, table, rows = read_training(
                 pairs, 2, self.items if items is None else items, self.column_kinds
@@ -154,6 +186,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         precision: float | None = None,
         sample_weight: Any = None,
         items: Any = None,
+        other_items: Any = None,
     ) -> Self:
         """Refit the probabilities and the threshold on labelled pairs that `fit` did not see.
 
@@ -162,7 +195,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         """
         if precision is not None:
             check_amount("precision", precision)
-        table, rows = self._resolve(pairs, 2, items)
+        table, rows = self._resolve(pairs, 2, items, other_items)
         judgements = label_pairs(pairs, rows, y, sample_weight)[1]
         links, weights = np.asarray(judgements.links), judgements.weights
         if links.all() or not links.any():
@@ -184,42 +217,85 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
             self.threshold_ = wanted
         return self
 
-    def decision_function(self, pairs: Any, items: Any = None) -> Array:
+    def decision_function(self, pairs: Any, items: Any = None, other_items: Any = None) -> Array:
         """From zero up, a link. It is the log odds less those of `threshold_` or, under a hinge,
         the threshold less the distance.
         """
-        return self._decisions(*self._resolve(pairs, 2, items))
+        return self._decisions(*self._resolve(pairs, 2, items, other_items))
 
-    def predict(self, pairs: Any, items: Any = None) -> Array:
+    def predict(self, pairs: Any, items: Any = None, other_items: Any = None) -> Array:
         """Link or non-link, in the labels that `fit` was given."""
-        linked = self.decision_function(pairs, items) >= 0
+        linked = self.decision_function(pairs, items, other_items) >= 0
         return self.classes_[linked.astype(int)]
 
-    def predict_proba(self, pairs: Any, items: Any = None) -> Array:
+    def predict_proba(self, pairs: Any, items: Any = None, other_items: Any = None) -> Array:
         """The chances of (non-link, link).
 
         After a fit to links alone they hold among all pairs of a table, and are those of being a
         listed link. Otherwise they hold where links are as common as in the training pairs.
         """
-        table, rows = self._resolve(pairs, 2, items)
-        if self._fit.is_likelihood:
-            linked = expit(self._log_odds(table, rows))
-        else:
-            linked = Calibration(*self.calibration_).probability(self._closest(table, rows)[0])
+        linked = self._probabilities(*self._resolve(pairs, 2, items, other_items))
         return np.column_stack([1 - linked, linked])
 
+    def suggest(
+        self,
+        ids: Any = None,
+        n_links: int = 10,
+        items: Any = None,
+        other_items: Any = None,
+        one_to_one: bool = False,
+    ) -> pd.DataFrame:
+        """The likeliest links that are not known yet, for one item, for several, or for all.
+
+        Candidates are the training items, or those of `items`; of two tables, those of the other.
+        With `one_to_one`, no item has two links, known ones included: the likeliest come first.
+
+        Returns
+        -------
+        DataFrame of `item`, `candidate`, `probability` and `reason`, each item's likeliest first.
+        If the model uses the known links, `network` says what they show.
+        """
+        blocks = self.suggest_in_blocks(ids, n_links, items, other_items, one_to_one)
+        return pd.concat(blocks, ignore_index=True)
+
+    def suggest_in_blocks(
+        self,
+        ids: Any = None,
+        n_links: int = 10,
+        items: Any = None,
+        other_items: Any = None,
+        one_to_one: bool = False,
+    ) -> Iterator[pd.DataFrame]:
+        """`suggest`, a block of items at a time, so that the answer need not fit in memory."""
+        check_count("n_links", n_links)
+        table = self._table(items, other_items)
+        asked = table.side(0) if ids is None else locate_ids(ids, table)
+        return suggestions(self, table, asked, n_links, one_to_one)
+
     def score(
-        self, pairs: Any, y: Any = None, sample_weight: Any = None, items: Any = None
+        self,
+        pairs: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        items: Any = None,
+        other_items: Any = None,
     ) -> float:
         """Accuracy. If `y` is None, the pairs are links, and as many non-links are sampled."""
-        table, rows = self._resolve(pairs, 2, items)
+        table, rows = self._resolve(pairs, 2, items, other_items)
         _, judgements, listed = label_pairs(pairs, rows, y, sample_weight)
         if y is None and np.all(judgements.links):
             if table is self.table_ and self.constraints_ is not None:
                 listed = np.vstack([listed, self.constraints_[self.links_]])
-            judgements = with_non_links(judgements, listed, len(table), generator(0), per_link=1)
+            judgements = with_non_links(
+                judgements, listed, len(table), generator(0), 1, table.is_other
+            )
         linked = self._decisions(table, judgements.rows) >= 0
         return float(np.average(linked == judgements.links, weights=judgements.weights))
+
+    def _probabilities(self, table: TypedTable, pairs: Array) -> Array:
+        if self._fit.is_likelihood:
+            return np.asarray(expit(self._log_odds(table, pairs)))
+        return Calibration(*self.calibration_).probability(self._closest(table, pairs)[0])
 
     def _decisions(self, table: TypedTable, pairs: Array) -> Array:
         if self._fit.is_likelihood:
@@ -231,10 +307,9 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         return slope * self._raw_log_odds(table, pairs) + shift
 
     def _raw_log_odds(self, table: TypedTable, pairs: Array) -> Array:
-        fitted = self._fit
-        assert isinstance(fitted.geometry, LinkGeometry)
         with use_threads(self.n_jobs):
-            return fitted.geometry.log_odds(table, pairs, fitted.own_terms(table))
+            scene, pairs = self._fit.scene_for(table, pairs)
+            return scene.log_odds(pairs)
 
     def _calibrate_fit(self, fitted: Fitted, given: Judgements) -> None:
         assert fitted.judgements is not None

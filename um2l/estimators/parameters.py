@@ -31,7 +31,8 @@ _SHARED = """n_metrics : int or "auto", default="auto"
     solver_options : dict, default=None
         The chosen solver's own settings.
     n_init : int, default=1
-        Runs of the final fit, of which the one with the lowest objective is kept.
+        Runs of the final fit, of which the one with the lowest objective is kept. Under the link
+        likelihood, runs of the search for reasons.
     warm_start : bool, default=False
         Go on from the last fit, keeping what it chose for any parameter that is "auto".
     max_iter : int, default=1000

@@ -15,6 +15,7 @@ from um2l import __version__
 from um2l.columns.table import TypedTable
 from um2l.estimators.migration import from_format_1
 from um2l.files.hdf5 import read_member, read_tree, write_tree
+from um2l.fitting.context.context import Context
 from um2l.fitting.fitted import Fitted, Progress
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.geometry.metric import MetricGeometry
@@ -99,7 +100,8 @@ def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
     fitted: Fitted = model._fit if include_items else model._fit.without_items()
     geometry, judgements = fitted.geometry, fitted.judgements
     parameters = model.get_params(deep=False)
-    parameters.pop("items", None)
+    for name in ("items", "other_items"):
+        parameters.pop(name, None)
     if not isinstance(parameters["random_state"], int | np.integer):
         parameters["random_state"] = None
     return {
@@ -113,6 +115,7 @@ def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
         "table": fitted.table.to_tree(),
         "ids": _labels_to_tree(fitted.table.ids),
         "likelihood": geometry.to_tree() if isinstance(geometry, LinkGeometry) else None,
+        "context": fitted.context.to_tree(),
         "metrics": _metrics_to_tree(fitted.mahalanobis if fitted.is_likelihood else fitted.metric),
         "fit": {name: getattr(fitted, name) for name in _FIGURES},
         "attributes": {name: getattr(model, name) for name in _ATTRIBUTES if hasattr(model, name)},
@@ -141,6 +144,7 @@ def model_from_tree(tree: dict[str, Any]) -> Any:
         labels=tree["labels"],
         voters=Voters(**tree["voters"]) if tree["voters"] else None,
         mahalanobis=metric if link else None,
+        context=Context.from_tree(tree["context"]) if link else Context(),
     )
     model.metadata_ = tree["metadata"][0]
     for name in set(_ATTRIBUTES) & set(tree["attributes"]):

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.utils.metaestimators import available_if
 
+from um2l.columns.table import TypedTable
 from um2l.estimators.base import MultiMetric
-from um2l.estimators.inputs import bare_ids, read_training, read_weights
+from um2l.estimators.inputs import read_bare, read_training, read_weights
 from um2l.estimators.parameters import documented, is_stochastic
 from um2l.fitting.comparisons import fit_judgements, fit_without_features
 from um2l.fitting.geometry.link import LinkGeometry
@@ -57,7 +57,7 @@ class UM2LTriplets(MultiMetric):
     ) -> Self:
         """Learn from `triplets`; `y` is ignored."""
         items = self.items if items is None else items
-        if bare := bare_ids(triplets, 3, items):
+        if bare := read_bare(triplets, 3, items):
             return self._fit_without_features(triplets, *bare, sample_weight)
         items, table, rows = read_training(triplets, 3, items, self.column_kinds)
         weights = read_weights(triplets, sample_weight, len(rows))
@@ -101,7 +101,8 @@ class UM2LTriplets(MultiMetric):
         (table, rows), fitted = self._resolve(triplets, 3, items), self._fit
         if isinstance(fitted.geometry, LinkGeometry):
             with use_threads(self.n_jobs):
-                return fitted.geometry.triplet_margins(table, rows, fitted.own_terms(table))
+                scene, rows = fitted.scene_for(table, rows)
+                return fitted.geometry.triplet_margins(scene.items, rows, scene.own)
         distances, _ = self._closest(table, np.vstack([rows[:, :2], rows[:, ::2]]))
         return distances[len(rows) :] - distances[: len(rows)]
 
@@ -117,10 +118,10 @@ class UM2LTriplets(MultiMetric):
         return float(np.average(holds, weights=read_weights(triplets, sample_weight, len(holds))))
 
     def _fit_without_features(
-        self, given: Any, ids: pd.Index, rows: Array, sample_weight: Any
+        self, given: Any, bare: TypedTable, rows: Array, sample_weight: Any
     ) -> Self:
         judgements = Judgements(rows, None, read_weights(given, sample_weight, len(rows))).counted()
         with fitting(self.get_params(deep=False), is_sparse=False) as settings:
-            fitted = fit_without_features(ids, judgements, settings)
+            fitted = fit_without_features(bare, judgements, settings)
         self._keep(fitted.table, fitted)
         return self

@@ -1,6 +1,7 @@
 """From a user's labels, pairs or triplets to a task. What was assumed joins the `notes`."""
 
 import os
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -21,9 +22,11 @@ def task_of_triplets(
 
 
 def task_of_pairs(
-    source: str | os.PathLike[str], ids: pd.Index, options: LinkOptions, notes: list[str]
-) -> Task:
-    pairs, remarks = read_pairs(source, ids, options=options)
+    source: str | os.PathLike[str], ids: list[pd.Index], options: LinkOptions, notes: list[str]
+) -> Pairs:
+    """`ids` are those of one table, or of two whose rows stand one after the other."""
+    pairs, remarks = read_pairs(source, *ids, options=options)
+    pairs = replace(pairs, rows=pairs.rows + np.array([0, sum(map(len, ids[:-1]))]))
     notes += remarks
     if not np.any(pairs.links):
         raise ValueError(f"{source}: No pair is linked, so there is no reason to find.")

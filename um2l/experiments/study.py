@@ -2,16 +2,19 @@
 
 import os
 import warnings
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from um2l.columns.items import ItemFile, read_items
+from um2l.columns.items import UntypedItems, read_untyped_items
+from um2l.columns.table import TypedTable
+from um2l.columns.two_tables import type_two
 from um2l.evaluation.held_out import cross_validate
 from um2l.evaluation.reading import task_of_labels, task_of_pairs, task_of_triplets
 from um2l.evaluation.tasks import Task
-from um2l.files.cells import Spelling
+from um2l.files.cells import Spelling, spell
 from um2l.files.link_table import LinkOptions
 from um2l.files.tables import naming, split_sheet
 
@@ -46,53 +49,55 @@ class Study:
     model: Mapping[str, Any] = field(default_factory=dict)
     roles: Mapping[str, str] = field(default_factory=dict)
     skip_unknown: bool = False
+    other_items: Source | None = None
+    other_id: str | None = None
 
     def __post_init__(self) -> None:
         if sum(given is not None for given in (self.label, self.pairs, self.triplets)) != 1:
             raise ValueError("A study needs exactly one of label, pairs and triplets.")
         if self.label is not None and (self.roles or self.skip_unknown):
             raise ValueError("--roles and --skip-unknown are for pairs and triplets, not labels.")
+        if self.other_items and self.pairs is None:
+            raise ValueError(
+                "Two tables are learned from --pairs, with an id of each in every row."
+            )
+        if self.other_id and not self.other_items:
+            raise ValueError("--other-id names the ids of a second table, but there is only one.")
         if self.folds and not 2 <= self.folds <= MAX_FOLDS:
             raise ValueError(f"folds must be 0, or from 2 to {MAX_FOLDS}, not {self.folds}.")
 
     @property
+    def link_options(self) -> LinkOptions:
+        return LinkOptions(self.roles, self.skip_unknown, Spelling.named(self.decimal, None))
+
+    @property
     def files(self) -> list[Path]:
         """The files that the study reads."""
-        return [split_sheet(name)[0] for name in (self.items, self.pairs, self.triplets) if name]
+        names = self.items, self.other_items, self.pairs, self.triplets
+        return [split_sheet(name)[0] for name in names if name]
 
 
 def run_study(study: Study, progress: bool = False) -> Any:
     """Return the fitted model, with its held-out scores and notes in `metadata_`."""
-    items = read_items(
-        study.items,
-        id_column=study.id,
-        label_column=study.label,
-        named_in=study.pairs or study.triplets,
-        ignore=study.ignore,
-        categories=study.categories,
-        kinds=study.column_kinds,
-        missing=study.missing,
-        spelling=Spelling.named(study.decimal, study.dates),
-    )
-    notes = list(items.notes)
-    task = _read_task(study, items, notes)
+    table, task, id_columns, notes = (_read_two if study.other_items else _read_one)(study)
     estimator = task.estimator(random_state=study.seed).set_params(**study.model)
 
     # The full fit comes first, so that what cannot be learned is refused before any long wait.
     model = task.estimator(**{**estimator.get_params(), "verbose": progress})
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        task.fit(model, items.table).set_params(verbose=False)
+        task.fit(model, table).set_params(verbose=False)
         told = [str(w.message) for w in caught if issubclass(w.category, UserWarning)]
         notes += [note for note in dict.fromkeys(told) if note not in model.encoding_notes_]
         scores = None
         if study.folds != 0:
             scores = cross_validate(
-                estimator, items.table, task, study.folds, study.seed, notes, progress
+                estimator, table, task, study.folds, study.seed, notes, progress
             )
 
     model.metadata_ = {
-        "id_column": items.id_column,
+        "id_column": id_columns[0],
+        "other_id_column": id_columns[-1],
         "label_column": study.label,
         "files": [path.name for path in study.files],
         "learned_from": f"{len(model.table_):,} items, with {task.describe()}",
@@ -102,14 +107,70 @@ def run_study(study: Study, progress: bool = False) -> Any:
     return model
 
 
-def _read_task(study: Study, items: ItemFile, notes: list[str]) -> Task:
+class _Read(NamedTuple):
+    table: TypedTable
+    task: Task
+    id_columns: list[str | None]
+    notes: list[str]
+
+
+def _read_one(study: Study) -> _Read:
+    items = _untyped(study, study.items, study.id).typed(study.missing)
+    notes, ids = list(items.notes), items.table.item_names
     if items.labels is not None:
         with naming(study.items):
-            return task_of_labels(items.labels, study.label_separator, study.seed, notes)
-    if items.id_column is None:
-        raise ValueError(f"{study.items}: Name the column that holds the items' ids (--id).")
-    options = LinkOptions(study.roles, study.skip_unknown, Spelling.named(study.decimal, None))
-    if study.pairs is not None:
-        return task_of_pairs(study.pairs, items.table.item_names, options, notes)
-    assert study.triplets is not None
-    return task_of_triplets(study.triplets, items.table.item_names, options, notes)
+            task = task_of_labels(items.labels, study.label_separator, study.seed, notes)
+    elif study.pairs is not None:
+        task = task_of_pairs(study.pairs, [ids], study.link_options, notes)
+    else:
+        assert study.triplets is not None
+        task = task_of_triplets(study.triplets, ids, study.link_options, notes)
+    return _Read(items.table, task, [items.id_column], notes)
+
+
+def _read_two(study: Study) -> _Read:
+    assert study.other_items is not None and study.pairs is not None
+    unfound: Counter[str] = Counter()
+    both = [
+        _untyped(study, study.items, study.id, unfound),
+        _untyped(study, study.other_items, study.other_id or study.id, unfound),
+    ]
+    if study.other_id:
+        unfound.update(unfound.keys() & {study.id, study.other_id})
+    if unknown := [name for name, count in unfound.items() if count > 1]:
+        columns = " and ".join(str(list(each.all_cells)) for each in both)
+        raise ValueError(f"There is no column {unknown[0]!r}. The two tables have {columns}.")
+    notes = [f"{Path(each.source).name}: {note}" for each in both for note in each.notes]
+    ids = [each.ids for each in both]
+    task = task_of_pairs(study.pairs, ids, study.link_options, notes)
+    table = type_two(
+        [each.cells for each in both],
+        task.judgements.rows[task.linked] - [0, len(ids[0])],
+        both[1].kinds | both[0].kinds,
+        [each.spelling for each in both],
+        [spell(value) for value in study.missing],
+        [each.source for each in both],
+    )
+    return _Read(
+        replace(table, ids=ids[0].append(ids[1])), task, [each.id_column for each in both], notes
+    )
+
+
+def _untyped(
+    study: Study, source: Source, id_column: str | None, unfound: Counter[str] | None = None
+) -> UntypedItems:
+    items = read_untyped_items(
+        source,
+        id_column=id_column,
+        label_column=study.label,
+        named_in=study.pairs or study.triplets,
+        ignore=study.ignore,
+        categories=study.categories,
+        kinds=study.column_kinds,
+        spelling=Spelling.named(study.decimal, study.dates),
+        unfound=unfound,
+    )
+    if items.id_column is None and study.label is None:
+        flag = "--other-id" if source is study.other_items else "--id"
+        raise ValueError(f"{source}: Name the column that holds the items' ids ({flag}).")
+    return items

@@ -105,6 +105,9 @@ def _settle_ends(table: LinkTable, finders: list[IdFinder]) -> None:
         )
     if re.fullmatch(_END_NAMES["second"], names[0]):
         names.reverse()
+    if len(names) == 2:  # of two tables, the file may name either first
+        shares = [[finder.share(table.cells[name]) for name in names] for finder in finders]
+        names = names[::-1] if np.trace(shares[::-1]) > np.trace(shares) else names
     table.roles |= zip(names, wanted, strict=True)
 
 

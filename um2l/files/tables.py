@@ -99,13 +99,13 @@ def find_column(columns: Iterable[str], name: str) -> str:
     return matches[0]
 
 
-def write_csv(frame: pd.DataFrame, stream: TextIO) -> None:
+def write_csv(frame: pd.DataFrame, stream: TextIO, header: bool = True) -> None:
     """Write CSV in which an apostrophe keeps a spreadsheet from running text as a formula."""
     safe = frame.set_axis(_defuse(frame.columns.to_series()), axis=1)
     for position, dtype in enumerate(safe.dtypes):
         if dtype.kind not in "biuf":
             safe.isetitem(position, _defuse(safe.iloc[:, position]))
-    safe.to_csv(stream, index=False, float_format="%.6g", lineterminator="\n")
+    safe.to_csv(stream, header=header, index=False, float_format="%.6g", lineterminator="\n")
 
 
 def _defuse(column: pd.Series) -> pd.Series:

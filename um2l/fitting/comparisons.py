@@ -7,11 +7,14 @@ import pandas as pd
 
 from um2l.columns.reading import type_frame
 from um2l.columns.table import TypedTable
+from um2l.fitting.context.learning import FirstStage, learn_context
 from um2l.fitting.finishing import finish, warn_if_cut_short, warn_of
 from um2l.fitting.fitted import Fitted, Progress
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.links.learning import LinkFit, learn_links
-from um2l.fitting.links.positions import by_distance, learn_positions
+from um2l.fitting.links.positions import by_distance, learn_positions, positions_in_network
+from um2l.fitting.links.sampling import Sampler, labelled
+from um2l.fitting.links.views import link_graph
 from um2l.fitting.margin.problems import AUTOMATIC_RANK
 from um2l.fitting.margin.tuning import Outcome, fit_margins
 from um2l.fitting.non_links import with_non_links
@@ -29,10 +32,21 @@ def fit_judgements(
 ) -> Fitted:
     """Go on from `last`, if given. Where all pairs are links, the table's other pairs are not."""
     links_only = judgements.links is not None and bool(judgements.links.all())
+    if table.is_other is not None and not settings.is_likelihood:
+        raise ValueError(
+            "Two tables need the link likelihood: leave loss, similarity, penalty, rank, solver "
+            "and threshold at their defaults."
+        )
     if settings.is_likelihood:
         fitted, stream = _by_likelihood(table, judgements, links_only, settings, last), None
     else:
         fitted, stream = _by_margins(table, judgements, links_only, settings, last)
+    return _with_progress(fitted, judgements, links_only, stream)
+
+
+def _with_progress(
+    fitted: Fitted, judgements: Judgements, links_only: bool, stream: Stream | None = None
+) -> Fitted:
     # Later batches are weighed against these judgements, by the weights that the user gave.
     total = float(judgements.weights.sum())
     usage, recent = total * fitted.reason_shares, np.empty((0, 3))
@@ -41,14 +55,30 @@ def fit_judgements(
     )
 
 
-def fit_without_features(ids: pd.Index, triplets: Judgements, settings: Settings) -> Fitted:
-    """The learned positions become the items' table."""
-    positions, (_, history, _) = learn_positions(len(ids), triplets, settings)
+def fit_without_features(bare: TypedTable, judgements: Judgements, settings: Settings) -> Fitted:
+    """Positions are learned for the items of a `bare` table, and become its columns."""
+    if judgements.links is None:
+        positions, (_, history, _) = learn_positions(len(bare), judgements, settings)
+        return _placed(bare, positions, np.array(history), judgements)
+    links, rng = judgements.take(judgements.links), settings.rng
+    sampler = (
+        Sampler([], np.arange(len(bare)), bare.is_other) if len(links) == len(judgements) else None
+    )
+    sample = sampler.around(links.rows, links.weights, rng) if sampler else labelled(judgements)
+    context = learn_context(
+        FirstStage(None, sample, sampler, None), np.arange(len(bare)), None, rng
+    )
+    positions = positions_in_network(link_graph(links.rows, links.weights, len(bare)), rng)
+    fitted = _placed(bare, positions, np.empty(0), sample.as_judgements())
+    return _with_progress(replace(fitted, context=context), judgements, sampler is not None)
+
+
+def _placed(bare: TypedTable, positions: Array, history: Array, judgements: Judgements) -> Fitted:
     names = [f"axis {at + 1}" for at in range(positions.shape[1])]
-    table = type_frame(pd.DataFrame(positions, ids, names)).learn()
-    geometry = by_distance(positions)
-    figures = 0.0, geometry.reach, history[-1], np.array(history), np.ones(1)
-    return Fitted(geometry, table, *figures, judgements=triplets)
+    table = type_frame(pd.DataFrame(positions, bare.ids, names)).learn()
+    geometry, objective = by_distance(positions), history[-1] if len(history) else np.nan
+    figures = 0.0, geometry.reach, objective, history, np.ones(1)
+    return Fitted(geometry, replace(table, is_other=bare.is_other), *figures, judgements=judgements)
 
 
 def _by_likelihood(
@@ -69,9 +99,13 @@ def _by_likelihood(
     else:
         learned = learn_links(rows, local, settings)
     if links_only:
-        pairs, n_links, weights, _ = learned.sample
-        judgements = Judgements(pairs, np.arange(len(pairs)) < n_links, weights)
-    return _kept(_on_all_rows(learned, used, len(table)), table, judgements, settings)
+        judgements = learned.first_stage.sample.as_judgements()
+    fitted = _kept(_on_all_rows(learned, used, len(table)), table, judgements, settings)
+    if judgements.links is None:
+        return fitted
+    settings.progress.set_description("weighing the known links")
+    rivals = fitted.scene(table).rivals
+    return replace(fitted, context=learn_context(learned.first_stage, used, rivals, settings.rng))
 
 
 def _on_all_rows(learned: LinkFit, used: Array, n_rows: int) -> LinkFit:

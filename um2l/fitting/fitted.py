@@ -1,17 +1,21 @@
 """All that a fit leaves, which the estimators answer from and the model file holds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from um2l.columns.table import TypedTable
+from um2l.fitting.context.context import Context
+from um2l.fitting.context.network import Network, adjacency
 from um2l.fitting.geometry.base import NeighborSearch
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.geometry.mahalanobis import mahalanobis_form
 from um2l.fitting.geometry.metric import MetricGeometry
-from um2l.kernels.arrays import Array
+from um2l.fitting.links.sampling import pair_keys, pairs_of
+from um2l.fitting.scene import Scene
+from um2l.kernels.arrays import Array, renumbered
 from um2l.model.judgements import Judgements
 from um2l.neighbors.search import View
 from um2l.neighbors.voters import Voters
@@ -64,6 +68,7 @@ class Fitted:
     labels: Array | None = None
     voters: Voters | None = None
     mahalanobis: MetricGeometry | None = None
+    context: Context = field(default_factory=Context)
 
     @property
     def is_likelihood(self) -> bool:
@@ -82,12 +87,60 @@ class Fitted:
             self.geometry, self.table.take(used[:: len(used) // _MOST_ROWS_FOR_SCALE + 1])
         )
 
-    def own_terms(self, table: TypedTable) -> Array | None:
-        """The popularity terms of the rows that are training items, and NaN for the others."""
-        own = self.geometry.terms.own if isinstance(self.geometry, LinkGeometry) else None
-        if own is None or table is self.table:
-            return own
-        return np.append(own, np.nan)[self.table.positions_of(table)]
+    def positions_of(self, table: TypedTable) -> Array:
+        """Each row's position among the training items, or -1 for a new one."""
+        return np.arange(len(table)) if table is self.table else self.table.positions_of(table)
+
+    def scene(self, table: TypedTable) -> Scene:
+        assert isinstance(self.geometry, LinkGeometry)
+        if table is self.table:
+            return self._own_scene
+        return Scene(self, self.geometry, table, self.positions_of(table))
+
+    def scene_for(self, table: TypedTable, pairs: Array) -> tuple[Scene, Array]:
+        """Only as many rows as these pairs need, and the pairs as positions among those."""
+        used, local = renumbered(pairs)
+        if self.context.rivals or len(used) == len(table):
+            return self.scene(table), pairs
+        assert isinstance(self.geometry, LinkGeometry)
+        named = table.take(used)
+        training = used if table is self.table else self.positions_of(named)
+        return Scene(self, self.geometry, named, training), local
+
+    @cached_property
+    def _own_scene(self) -> Scene:
+        assert isinstance(self.geometry, LinkGeometry)
+        return Scene(self, self.geometry, self.table, np.arange(len(self.table)))
+
+    @cached_property
+    def network(self) -> Network:
+        seen, given = self.context.seen, self.judgements
+        assert seen is not None and given is not None
+        links = np.searchsorted(seen, given.rows[given.links])
+        return Network(adjacency(links, len(seen)), self.context.profiles)
+
+    def were_given(self, pairs: Array) -> Array:
+        """Whether the fit was told about each pair of training positions, where -1 is no item."""
+        keys = pair_keys(pairs)
+        return (pairs.min(axis=1) >= 0) & (
+            self._given[np.searchsorted(self._given[:-1], keys)] == keys
+        )
+
+    @cached_property
+    def counts_given(self) -> Array:
+        """With how many others each training item was paired, and then a zero for new items."""
+        return np.bincount(pairs_of(self._given[:-1]).ravel(), minlength=len(self.table) + 1)
+
+    @cached_property
+    def _given(self) -> Array:
+        """The sorted keys of the pairs that the user gave, and then one that no pair has."""
+        given = self.judgements
+        if given is None:
+            return np.array([-1])
+        is_drawn = self.progress is not None and self.progress.links_only
+        return np.append(
+            np.unique(pair_keys(given.rows[given.links] if is_drawn else given.rows)), -1
+        )
 
     def kept_items(self) -> TypedTable:
         if not len(self.table):
@@ -103,7 +156,9 @@ class Fitted:
         if isinstance(self.geometry, MetricGeometry):
             return bare
         geometry = replace(self.geometry, terms=self.geometry.terms._replace(own=None))
-        return replace(bare, geometry=geometry, mahalanobis=self.metric)
+        return replace(
+            bare, geometry=geometry, mahalanobis=self.metric, context=Context(self.context.rivals)
+        )
 
     @cached_property
     def item_search(self) -> NeighborSearch:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from um2l.fitting.links.sampling import pair_keys
 from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
 
@@ -14,14 +15,21 @@ def with_non_links(
     n_items: int,
     rng: np.random.Generator,
     per_link: int = _NON_LINKS_PER_LINK,
+    is_other: Array | None = None,
 ) -> Judgements:
     """Add pairs drawn from those that are not among the `known` links.
 
     They are drawn among the items that have a link, since nothing is known of the others, unless
-    those are all linked to each other.
+    those are all linked to each other. If `is_other` marks a second table, they run across the two.
     """
     for pool in (np.unique(links.rows), np.arange(n_items)):
-        drawn = _unlisted_pairs(known, pool, per_link * len(links), rng)
+        count = per_link * len(links)
+        if is_other is None:
+            drawn = _unlisted_pairs(known, pool, count, rng)
+        else:
+            ends = (rng.choice(pool[is_other[pool] == side], 2 * count) for side in (0, 1))
+            drawn = np.column_stack(list(ends))
+            drawn = drawn[~np.isin(pair_keys(drawn), pair_keys(known))][:count]
         if len(drawn):
             return Judgements(
                 np.vstack([links.rows, drawn]),

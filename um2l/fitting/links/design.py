@@ -9,7 +9,7 @@ from scipy import sparse
 from um2l.comparisons.base import BLANK, WIDE, Comparer
 from um2l.comparisons.chosen import ComparisonList
 from um2l.comparisons.numbers import NumberComparer
-from um2l.fitting.geometry.link import Effect
+from um2l.fitting.geometry.link_items import Effect
 from um2l.fitting.links.pruning import Offer
 from um2l.fitting.links.sampling import Sample
 from um2l.fitting.links.views import PrincipalScores

@@ -6,12 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from um2l.columns.table import TypedTable
-from um2l.comparisons.base import BLANK
+from um2l.comparisons.base import BLANK, Comparer
+from um2l.comparisons.categories import CategoryComparer
 from um2l.comparisons.cells import Cells
 from um2l.comparisons.choosing import comparers_for
 from um2l.comparisons.chosen import ComparisonList
+from um2l.fitting.context.learning import FirstStage
 from um2l.fitting.finishing import warn_of_strong_alpha
 from um2l.fitting.geometry.link import ItemTerms, LinkGeometry
+from um2l.fitting.geometry.link_items import LinkItems
 from um2l.fitting.links.blanks import with_blank_costs
 from um2l.fitting.links.coverage import covered_items
 from um2l.fitting.links.design import Design, Trait, traits_for
@@ -19,7 +22,7 @@ from um2l.fitting.links.learned import learned_comparers
 from um2l.fitting.links.new_items import curves_for_new_items
 from um2l.fitting.links.popularity import Popularity
 from um2l.fitting.links.pruning import NEGLIGIBLE
-from um2l.fitting.links.sampling import Sample, labelled, with_non_links
+from um2l.fitting.links.sampling import Sample, Sampler, labelled
 from um2l.fitting.links.search import ReasonSearch, trimmed
 from um2l.fitting.links.views import link_graph
 from um2l.fitting.scaling import is_normalised
@@ -36,13 +39,14 @@ _MOST_SEARCHED, _SEARCHED_PER_LINK = 48_000, 5
 #: So many pairs are enough to measure a comparison's scale.
 _PROBED = 8_000
 _TRIAL_ITERATIONS = 60
+_PROFILE_AXES = 64
 
 
 class LinkFit(NamedTuple):
-    """`objective` and its `history` are means over the `sample`, to which `alpha` applies."""
+    """`objective` and its `history` are means over the sample, to which `alpha` applies."""
 
     geometry: LinkGeometry
-    sample: Sample
+    first_stage: FirstStage
     alpha: float
     objective: float
     history: Array
@@ -75,12 +79,12 @@ def learn_links(
         for comparer, embedded in list(learned_comparers(comparers, items, traits, graph, rng)):
             comparers.append(comparer)
             items.append(embedded)
+    sampler = None
     if links_only:
         holdings = [each.holdings(own) for each, own in zip(comparers, items, strict=True)]
         covered = covered_items(links, len(table), [trait.design for trait in traits])
-        sample = with_non_links(links, weights, holdings, covered, rng)
-    else:
-        sample = labelled(pairs)
+        sampler = Sampler([held for held in holdings if held is not None], covered, table.is_other)
+    sample = sampler.around(links, weights, rng) if sampler else labelled(pairs)
     probe = sample.thinned(_PROBED, rng)
     design = Design.of(comparers, items, probe)
     if not len(design.comparisons):
@@ -136,7 +140,25 @@ def learn_links(
         replace(_geometry(design, reasons, terms, probe), standardize=standardize), table, sample
     )
     history = np.array(minimum.values) / total
-    return LinkFit(geometry, sample, alpha, objective, history, minimum.converged, shares)
+    cross_fitted = [items[comparers.index(each)] for each in geometry.comparisons.comparers]
+    honest = LinkItems(
+        geometry.comparisons, geometry.reasons, geometry.terms.effects, cross_fitted, len(table)
+    )
+    first_stage = FirstStage(honest.by_columns, sample, sampler, _profiles(comparers, traits))
+    return LinkFit(geometry, first_stage, alpha, objective, history, minimum.converged, shares)
+
+
+def _profiles(comparers: list[Comparer], traits: list[Trait]) -> Array | None:
+    """The leading components of the widest text or numbers, which no link has shaped."""
+    wide = [
+        trait.components
+        for trait in traits
+        if trait.components and not isinstance(comparers[trait.owner], CategoryComparer)
+    ]
+    if not wide:
+        return None
+    scores = max(wide, key=lambda each: len(each.axes)).scores[:, :_PROFILE_AXES]
+    return scores - scores.mean(axis=0)
 
 
 def _standardizes(cells: Cells, settings: Settings) -> bool:

@@ -1,15 +1,18 @@
-"""Positions for items that have no features, learned from triplets alone."""
+"""Positions for items that have no features, learned from their triplets or links alone."""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
 
 from um2l.comparisons.chosen import ComparisonList
 from um2l.comparisons.points import EuclideanComparer
 from um2l.fitting.geometry.link import ItemTerms, LinkGeometry
 from um2l.fitting.links.sampling import pair_keys, pairs_of
+from um2l.fitting.links.views import damped
 from um2l.fitting.settings import Settings
 from um2l.kernels.arrays import Array, squared_lengths
 from um2l.model.judgements import Judgements
@@ -41,6 +44,14 @@ def learn_positions(
     axes, sizes, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
     values = [value / len(triplets) for value in runs[0].values or [np.nan]]
     return (axes * sizes)[:, sizes >= 1e-3 * sizes[0]], runs[0]._replace(values=values)
+
+
+def positions_in_network(graph: sparse.csr_array, rng: np.random.Generator) -> Array:
+    """Directions in which items with the same contacts, or linked contacts, are near each other."""
+    lazy = damped(graph) + sparse.eye_array(graph.shape[0]) / 2
+    rank = min(_RANKS[-1], graph.shape[0])
+    axes, sizes, _ = randomized_svd(lazy, rank, random_state=rng.integers(2**31))
+    return np.asarray(normalize(axes * sizes**2))
 
 
 def by_distance(points: Array) -> LinkGeometry:

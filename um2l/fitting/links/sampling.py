@@ -1,5 +1,6 @@
 """Non-links for a list of links: random pairs, hard pairs, and the chance of drawing each."""
 
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,17 @@ class Sample(NamedTuple):
         ratio = (len(others) / n_others) / (n_links / self.n_links)
         return Sample(self.pairs[kept], n_links, self.weights[kept], self.rates[kept] * ratio)
 
+    def as_judgements(self) -> Judgements:
+        return Judgements(self.pairs, np.arange(len(self.pairs)) < self.n_links, self.weights)
+
+    def including(self, pairs: Array) -> "Sample":
+        """With all these pairs for certain, which were chosen without looking at the links."""
+        keys, own = np.unique(pair_keys(pairs)), pair_keys(self.pairs)
+        fresh = pairs_of(np.setdiff1d(keys, own))
+        rates = np.append(np.where(np.isin(own, keys), 1, self.rates), np.ones(len(fresh)))
+        weights = np.append(self.weights, np.full(len(fresh), self.weights[-1]))
+        return Sample(np.vstack([self.pairs, fresh]), self.n_links, weights, rates)
+
 
 def labelled(pairs: Judgements) -> Sample:
     order = np.argsort(~np.asarray(pairs.links), kind="stable")
@@ -41,41 +53,77 @@ def labelled(pairs: Judgements) -> Sample:
     return Sample(pairs.rows[order], n_links, pairs.weights[order], np.ones(len(pairs)))
 
 
-def with_non_links(
-    links: Array,
-    weights: Array,
-    holdings: list[sparse.csr_array | None],
-    among: Array,
-    rng: np.random.Generator,
-) -> Sample:
-    """Each link once, and other pairs `among` these items: all of them, if they are few.
+class Sampler(NamedTuple):
+    """Draws pairs `among` these items, across two tables if `is_other` marks those of the second.
 
-    Half are drawn at random. The others hold a value in common, as the likeliest links do.
+    Half are drawn at random. The others hold one of the `holdings` in common, as the likeliest
+    links do.
     """
-    links, n_items = np.searchsorted(among, links), len(among)
-    known, first, places = np.unique(pair_keys(links), return_index=True, return_inverse=True)
-    links, weights = links[first], np.bincount(places, weights) / np.bincount(places)
-    count = max(
-        _FEWEST_NON_LINKS, min(_NON_LINKS_PER_LINK * len(links), _MOST_NON_LINKS), len(links)
-    )
-    n_pairs, shared = n_items * (n_items - 1) // 2, None
-    if n_pairs <= count + len(links):
-        drawn = np.column_stack(np.triu_indices(n_items, 1))
-    else:
-        shared = _shared_values([held[among] for held in holdings if held is not None], n_items)
-        n_hard = count // 2 if shared.nnz else 0
-        first = rng.integers(n_items, size=count - n_hard)
-        second = (first + rng.integers(1, n_items, len(first))) % n_items
-        drawn = np.vstack([np.column_stack([first, second]), _sharing(shared, n_hard, rng)])
-    keys = np.setdiff1d(pair_keys(drawn), known)
-    if not len(keys):
-        raise ValueError("Every pair of items is linked, so there is no non-link to learn from.")
-    pairs = np.vstack([links, pairs_of(keys)])
-    rates = np.ones(len(pairs))
-    if shared is not None:
-        rates = -np.expm1(-(count - n_hard) / n_pairs - n_hard * _chances(shared, pairs))
-    weights = np.append(weights, np.full(len(keys), weights.mean()))
-    return Sample(among[pairs], len(links), weights, rates)
+
+    holdings: list[sparse.csr_array]
+    among: Array
+    is_other: Array | None = None
+
+    def favouring(self, held: sparse.csr_array) -> "Sampler":
+        """These holdings count for as much as all the others together."""
+        others = _shared_values(self.holdings, held.shape[0])
+        return self._replace(holdings=[sparse.csr_array(others), held])
+
+    def around(self, links: Array, weights: Array, rng: np.random.Generator) -> Sample:
+        """Each link once, and other pairs: all of them, if they are few."""
+        among, n_items = self.among, len(self.among)
+        links = np.searchsorted(among, links)
+        known, first, places = np.unique(pair_keys(links), return_index=True, return_inverse=True)
+        links, weights = links[first], np.bincount(places, weights) / np.bincount(places)
+        count = max(
+            _FEWEST_NON_LINKS, min(_NON_LINKS_PER_LINK * len(links), _MOST_NON_LINKS), len(links)
+        )
+        shared = None
+        if self._n_pairs <= count + len(links):
+            drawn = self._every_pair()
+        else:
+            shared = _shared_values([held[among] for held in self.holdings], n_items)
+            n_hard = count // 2 if shared.nnz else 0
+            n_tried = n_hard if self.is_other is None else 2 * n_hard
+            drawn = np.vstack(
+                [self._at_random(count - n_hard, rng), _sharing(shared, n_tried, rng)]
+            )
+        if self.is_other is not None:
+            drawn = drawn[np.not_equal(*self.is_other[among][drawn.T])]
+        keys = np.setdiff1d(pair_keys(drawn), known)
+        if not len(keys):
+            raise ValueError(
+                "Every pair of items is linked, so there is no non-link to learn from."
+            )
+        pairs = np.vstack([links, pairs_of(keys)])
+        rates = np.ones(len(pairs))
+        if shared is not None:
+            expected = (count - n_hard) / self._n_pairs + n_tried * _chances(shared, pairs)
+            rates = -np.expm1(-expected)
+        weights = np.append(weights, np.full(len(keys), weights.mean()))
+        return Sample(among[pairs], len(links), weights, rates)
+
+    @property
+    def _sides(self) -> list[Array]:
+        assert self.is_other is not None
+        return [np.flatnonzero(self.is_other[self.among] == side) for side in (0, 1)]
+
+    @property
+    def _n_pairs(self) -> int:
+        if self.is_other is None:
+            return len(self.among) * (len(self.among) - 1) // 2
+        return prod(map(len, self._sides))
+
+    def _every_pair(self) -> Array:
+        if self.is_other is None:
+            return np.column_stack(np.triu_indices(len(self.among), 1))
+        return np.stack(np.meshgrid(*self._sides), axis=2).reshape(-1, 2)
+
+    def _at_random(self, count: int, rng: np.random.Generator) -> Array:
+        if self.is_other is not None:
+            return np.column_stack([rng.choice(side, count) for side in self._sides])
+        first = rng.integers(size := len(self.among), size=count)
+        return np.column_stack([first, (first + rng.integers(1, size, count)) % size])
 
 
 def pair_keys(pairs: Array) -> Array:
@@ -92,7 +140,7 @@ def _shared_values(holdings: list[sparse.csr_array], n_items: int) -> sparse.csc
     parts = [sparse.csc_array((n_items, 0))]
     for held in map(sparse.csc_array, holdings):
         held = held[:, np.diff(held.indptr) > 1]
-        parts.append(held / max(held.nnz, 1))
+        parts.append(held / (held.sum() or 1))
     shared = sparse.hstack(parts, "csc", float)
     return shared / (shared.sum() or 1)
 

@@ -1,0 +1,1 @@
+"""What a pair's surroundings add to its reasons: the known links, and rival matches."""

@@ -1,0 +1,118 @@
+"""A fitted link model among the items of one table: the chances of pairs, and the best of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from um2l.columns.table import TypedTable
+from um2l.fitting.context.rivals import Rivals
+from um2l.fitting.finding.finder import Finder, Partners
+from um2l.fitting.geometry.link import LinkGeometry
+from um2l.fitting.geometry.link_items import LinkItems
+from um2l.kernels.arrays import Array
+
+if TYPE_CHECKING:
+    from um2l.fitting.fitted import Fitted
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """`training` has each row's position among the training items, or -1 for a new item."""
+
+    fitted: "Fitted"
+    model: LinkGeometry
+    table: TypedTable
+    training: Array
+
+    @cached_property
+    def items(self) -> LinkItems:
+        return self.model.prepare(self.table)
+
+    @cached_property
+    def own(self) -> Array:
+        """Each item's own term of popularity, or NaN."""
+        own = self.model.terms.own
+        return (
+            np.full(len(self.table), np.nan)
+            if own is None
+            else np.append(own, np.nan)[self.training]
+        )
+
+    @cached_property
+    def rivals(self) -> Rivals | None:
+        is_other = self.table.is_other
+        if is_other is None or not self.fitted.context.has_features:
+            return None
+        return Rivals(self.items, is_other)
+
+    def log_odds(self, pairs: Array, with_network: bool = True) -> Array:
+        context = self.fitted.context
+        plain = (self.items.by_columns(pairs) * context.has_features)[:, None]
+        if self.rivals and context.rivals:
+            plain = np.hstack([plain, self.rivals.leads(pairs, plain[:, 0])])
+        is_seen = (self._nodes[pairs] >= 0).all(axis=1) & np.not_equal(*pairs.T) & with_network
+        log_odds, rest = np.empty(len(pairs)), ~is_seen
+        if context.network and is_seen.any():
+            features = self.fitted.network.features(self._nodes[pairs[is_seen]])
+            log_odds[is_seen] = context.network(np.hstack([plain[is_seen], features]))
+        if context.rivals:
+            log_odds[rest] = context.rivals(plain[rest])
+        else:
+            log_odds[rest] = self.model.log_odds(plain[rest, 0], self.own[pairs[rest]])
+        return log_odds
+
+    def reasons(self, pairs: Array) -> Array:
+        return self.model.scaled(self.items, pairs).argmin(axis=1)
+
+    def network_phrases(self, pairs: Array) -> Array:
+        phrases, nodes = np.full(len(pairs), "", object), self._nodes[pairs]
+        if (is_seen := (nodes >= 0).all(axis=1)).any():
+            phrases[is_seen] = self.fitted.network.phrases(nodes[is_seen])
+        return phrases
+
+    def likeliest(self, queries: Array, count: int) -> Iterator[Partners]:
+        """Each query's likeliest partners that the fit was not told about."""
+
+        def score(pairs: Array) -> Array:
+            is_open = ~self.fitted.were_given(self.training[pairs])
+            scores = np.full(len(pairs), -np.inf)
+            scores[is_open] = self.log_odds(pairs[is_open])
+            return scores
+
+        room = count + int(np.quantile(self.fitted.counts_given[self.training[queries]], 0.9))
+        more = self._by_network if self.fitted.context.network else None
+        # A pair's lead needs a search of its own, which makes even a few queries costly.
+        n_queries = max(len(queries), len(self.table) * bool(self.rivals))
+        finder = self.rivals.finders[0] if self.rivals else self._finder
+        for asked, positions, scores in finder.best(queries, room, score, more, n_queries):
+            yield Partners(asked, positions[:, :count], scores[:, :count])
+
+    @cached_property
+    def _finder(self) -> Finder:
+        reasons, popularity = range(len(self.model.reasons)), self.items.popularity
+        return Finder(
+            self.items, self.table.side(1), [*reasons], popularity + np.nan_to_num(self.own)
+        )
+
+    @cached_property
+    def _nodes(self) -> Array:
+        """Each row's place in the network of known links, or -1."""
+        nodes = np.full(len(self.fitted.table) + 1, -1)
+        if (seen := self.fitted.context.seen) is not None:
+            nodes[seen] = np.arange(len(seen))
+        return nodes[self.training]
+
+    def _by_network(self, queries: Array, count: int) -> Array:
+        is_seen, network = self._nodes[queries] >= 0, self.fitted.network
+        if not is_seen.any():
+            return np.empty((len(queries), 0), int)
+        rows = np.full(len(network.degrees) + 1, -1)
+        partners = self.table.side(1)
+        rows[self._nodes[partners]], rows[-1] = partners, -1
+        found = rows[network.proposed(self._nodes[queries[is_seen]], count)]
+        proposed = np.full((len(queries), found.shape[1]), -1)
+        proposed[is_seen] = found
+        return proposed
