@@ -14,7 +14,7 @@ from um2l.kernels.arrays import Array
 _KNOTS = (0.25, 0.5, 0.75)
 # Precisions of the priors: on a slope in log odds a deviation, on a bend, and on the miss.
 _RIDGE, _SMOOTHING, _MISS_RIDGE = 0.25, 10.0, 0.25
-_USUAL_MISS = -4.0
+_LOW_MISS, _HIGH_MISS = -4.0, 8.0
 # The reasons always keep this much of their say.
 _LEAST_SLOPE = 0.05
 _MOST_STEPS, _SMALL_GAIN = 30, 0.05
@@ -50,25 +50,29 @@ class CurveFit(NamedTuple):
     losses: Array
 
 
-def fit_curves(features: Array, n_rising: int, sample: Sample, is_straight: bool) -> CurveFit:
+def fit_curves(features: Array, n_rising: int, sample: Sample, is_capped: bool) -> CurveFit:
     """The first feature is log odds already, which the prior leaves as they are. The first
-    `n_rising` never count against a link. Lines that are kept straight leave any ceiling to the miss.
+    `n_rising` never count against a link.
+
+    If `is_capped`, whatever keeps the surest pairs from being listed is put down to the miss: its
+    prior is high, and the lines stay straight.
     """
     knots = np.quantile(features[: sample.n_links], _KNOTS, axis=0).T
     edges = np.pad(knots, [(0, 0), (1, 1)], constant_values=[(0, 0), (-np.inf, np.inf)])
     design = np.vstack([*map(_pieces, features.T, edges), np.ones(len(features))]).T
     shape = len(knots), len(_KNOTS) + 1
-    bends = np.diff(np.eye(shape[1]), axis=0) * (1e3 if is_straight else 1)
+    bends = np.diff(np.eye(shape[1]), axis=0) * (1e3 if is_capped else 1)
     precision = np.diag([*[0.0] * knots.shape[0] * shape[1], 1e-4, _MISS_RIDGE])
     spreads = np.diag(features.var(axis=0) + 1e-6)
     precision[:-2, :-2] = np.kron(spreads, _RIDGE * np.eye(shape[1]) + _SMOOTHING * bends.T @ bends)
     mean, least = np.zeros(len(precision)), np.full(len(precision), -np.inf)
-    mean[: shape[1]], mean[-2:] = 1, (knots[0, 1], _USUAL_MISS)
+    mean[: shape[1]], mean[-2:] = 1, (knots[0, 1], _HIGH_MISS if is_capped else _LOW_MISS)
     least[: n_rising * shape[1]], least[: shape[1]] = 0, _LEAST_SLOPE
     weights = sample.weights * sample.weights.sum() / (sample.weights @ sample.weights)
     is_link = np.arange(len(design)) < sample.n_links
     problem = _Problem(design, is_link, np.log(sample.rates), weights, mean, precision, least)
-    point, losses = problem.solved(mean), np.empty(len(design))
+    start = np.append(mean[:-2], [0, 0] if is_capped else mean[-2:])
+    point, losses = problem.solved(start), np.empty(len(design))
     for kept, held in ((0, 1), (1, 0)):
         losses[held::2] = problem.half(held).losses(problem.half(kept).solved(point))
     return CurveFit(Curves(edges, point[:-2].reshape(shape), *point[-2:]), losses)
