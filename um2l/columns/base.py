@@ -65,6 +65,10 @@ class Column(ABC):
     def take(self, rows: Rows) -> Self:
         return replace(self, cells=self.cells[rows])
 
+    def shuffled(self, name: str, order: Array) -> Self:
+        """With the user's column `name`, and any that only count along with it, in this order."""
+        return self.take(order)
+
     def without_rows(self) -> Self:
         """What it has learned, less any value that under `FEWEST_HOLDERS` of its rows hold."""
         return self.take(slice(0))

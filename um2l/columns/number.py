@@ -61,6 +61,16 @@ class NumberColumn(Column):
             return replace(self, cells=sparse.vstack([self.cells, other.cells], "csr"))
         return super().joined(other)
 
+    def shuffled(self, name: str, order: Array) -> Self:
+        is_own = np.array(self.names) == name
+        if sparse.issparse(self.cells):
+            return replace(
+                self, cells=sparse.csr_array(self.cells * ~is_own + self.cells[order] * is_own)
+            )
+        cells = self.cells.copy()
+        cells[:, is_own] = cells[:, is_own][order]
+        return replace(self, cells=cells)
+
     @property
     def feature_names(self) -> list[str]:
         return self.names

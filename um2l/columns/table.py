@@ -83,6 +83,13 @@ class TypedTable:
         columns = [column.take(rows) for column in self.columns]
         return replace(self, columns=columns, ids=ids, is_other=is_other)
 
+    def shuffled(self, name: str, order: Array) -> Self:
+        columns = [c.shuffled(name, order) if name in c.names else c for c in self.columns]
+        return replace(self, columns=columns)
+
+    def column_of(self, name: str) -> Any:
+        return next(column for column in self.columns if name in column.names)
+
     def without_rows(self) -> Self:
         """No row and no id, and no value or word that only a few rows hold."""
         columns = [column.without_rows() for column in self.columns]
@@ -146,7 +153,7 @@ class TypedTable:
 
     def describe(self, rows: Array, name: str) -> Array:
         """What `rows` hold in one of the user's columns, as text; "" for a blank."""
-        return next(column for column in self.columns if name in column.names).describe(rows, name)
+        return self.column_of(name).describe(rows, name)
 
     @property
     def feature_names(self) -> Array:

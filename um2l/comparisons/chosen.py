@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from um2l.comparisons.base import Comparer, Comparison
 from um2l.comparisons.categories import CategoryComparer
@@ -55,7 +56,21 @@ class ComparisonList:
     def keys(self) -> list[tuple[str, bytes]]:
         """What makes a comparison the same in another fit."""
         both = zip(self.comparisons, self.owners, strict=True)
-        return [(each.name, self.comparers[owner].columns.tobytes()) for each, owner in both]
+        return [
+            (each.name, self.comparers[owner].columns.astype(int).tobytes()) for each, owner in both
+        ]
+
+    @cached_property
+    def column_sets(self) -> list[Array]:
+        """Each set of the user's columns that some comparison reads."""
+        distinct = dict.fromkeys(columns for _, columns in self.keys)
+        return [np.frombuffer(columns, int) for columns in distinct]
+
+    @cached_property
+    def set_members(self) -> Array:
+        """(column sets, comparisons): which comparisons read each."""
+        places = pd.factorize(np.array([columns for _, columns in self.keys], object))[0]
+        return np.asarray(places == np.arange(len(self.column_sets))[:, None], float)
 
     def marked(self, flag: str) -> Array:
         return np.array([getattr(comparison, flag) for comparison in self.comparisons], bool)

@@ -19,6 +19,8 @@ from um2l.columns.table import TypedTable
 from um2l.columns.two_tables import type_side
 from um2l.estimators.inputs import as_constraint_array, locate, locate_ids
 from um2l.estimators.persistence import save_model
+from um2l.estimators.phrases import as_phrases
+from um2l.estimators.review.review import review_of
 from um2l.fitting.fitted import Fitted
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.kernels.arrays import Array, Features, dense
@@ -126,6 +128,26 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         return self._fit.reason_shares
 
     @property
+    def reasons_(self) -> pd.DataFrame:
+        """A row for each reason, metrics first: its `kind`, its `share` of the links, whether it
+        is `confirmed`, and a `sentence`. The first call refits three times, on parts of the items.
+        """
+        review = review_of(self)
+        kinds = np.where(np.arange(len(review.shares)) < self.n_metrics_, "metric", "group")
+        columns = {
+            "share": review.shares,
+            "confirmed": review.confirmed,
+            "sentence": review.sentences,
+        }
+        return pd.DataFrame({"kind": kinds} | columns).rename_axis(index="reason")
+
+    @property
+    def importances_(self) -> pd.DataFrame:
+        """For each of `reasons_`, the held-out log-likelihood that is lost without each column."""
+        importances, names = review_of(self).importances, np.array(self.table_.names, object)
+        return pd.DataFrame(importances, columns=names).rename_axis(index="reason")
+
+    @property
     def popularity_(self) -> pd.Series | None:
         """What each training item adds to the log odds of its pairs; None if that plays no part."""
         fitted = self._fit
@@ -207,17 +229,21 @@ class MultiMetric(TransformerMixin, BaseEstimator):
 
         Returns
         -------
-        DataFrame with a row a pair: `reason`, the deciding metric; its `distance`; and up to
-        `n_features` of the user's columns that the items are `alike_in` and `apart_in`, most
-        telling first. With `values`, the two items' values follow each name.
+        DataFrame with a row a pair: `reason`, a row of `reasons_`; the nearest metric's
+        `distance`; and up to `n_features` of the user's columns that the items are `alike_in` and
+        `apart_in`, most telling first, with any shared words or tags. With `values`, the two items'
+        values follow each name. If the model uses the known links, `network` says what they show.
         """
         check_count("n_features", n_features)
         table, positions = self._resolve(pairs, 2, items, other_items)
         count = min(n_features, len(table.names))
         with use_threads(self.n_jobs):
-            distances, reasons = self._fit.geometry.closest(table, positions)
-            chosen = self._fit.geometry.telling_columns(table, positions, reasons, count)
-        alike, apart = (_as_phrases(columns, table, positions, values) for columns in chosen)
+            distances, metrics, reasons = self._fit.deciding(table, positions)
+            chosen = self._fit.geometry.telling_columns(table, positions, metrics, count)
+        if not self._fit.context.has_features:  # learned axes mean nothing to a reader
+            chosen = (np.full((len(positions), 1), -1),) * 2
+        alike = as_phrases(chosen[0], table, positions, values, self.table_)
+        apart = as_phrases(chosen[1], table, positions, values)
         answer = {"reason": reasons, "distance": distances, "alike_in": alike, "apart_in": apart}
         if self._fit.context.network:
             scene, local = self._fit.scene_for(table, positions)
@@ -316,8 +342,10 @@ class MultiMetric(TransformerMixin, BaseEstimator):
 
         The file holds your training items, with their ids and labels, unless `include_items` is
         False. Column names, each column's median and scale, and the categories and words that five
-        items or more hold are always in it.
+        items or more hold are always in it. Without the items nothing can be refitted, so ask for
+        `reasons_` first to keep them whole.
         """
+        _ = self._fit.groups  # so that a reason keeps its number in every release
         save_model(self, path, include_items)
         if include_items and len(self.table_):
             logging.getLogger("um2l").warning(
@@ -422,18 +450,3 @@ class MultiMetric(TransformerMixin, BaseEstimator):
             is_own = among is fitted.table
             search = fitted.item_search if is_own else fitted.geometry.search_among(among)
             return search.nearest(queries, count, reasons)
-
-
-def _as_phrases(chosen: Array, table: TypedTable, pairs: Array, with_values: bool) -> Array:
-    """Join the names of each pair's `chosen` columns, each followed by the two items' values."""
-    words = np.array([*table.names, ""], dtype=object)[chosen]
-    for column in np.unique(chosen[chosen >= 0]) if with_values else ():
-        rows, places = np.nonzero(chosen == column)
-        name = table.names[column]
-        first, second = (table.describe(side, name).astype(object) for side in pairs[rows].T)
-        values = np.where(first == second, first, first + " vs " + second)
-        words[rows, places] += " (" + values + ")"
-    phrases = words[:, 0]
-    for place in range(1, chosen.shape[1]):
-        phrases = np.where(chosen[:, place] >= 0, phrases + ", " + words[:, place], phrases)
-    return phrases

@@ -13,6 +13,7 @@ from sklearn.utils.metaestimators import available_if
 from um2l.checks import check_amount, check_count
 from um2l.columns.table import TypedTable
 from um2l.estimators.base import MultiMetric
+from um2l.estimators.evidence import evidence_of
 from um2l.estimators.inputs import (
     label_pairs,
     locate_ids,
@@ -50,6 +51,9 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
     other_items : DataFrame, array or sparse matrix, default=None
         A second table, with the same columns or different ones. A pair's first id then names a
         row of `items`, and its second a row of this one.
+    n_groups : int or "auto", default="auto"
+        The number of groups, which are the reasons for links that no metric explains. "auto" is
+        as many as held-out links call for, and none if `n_metrics` is given.
     threshold : float or "auto", default="auto"
         For the margin objective: the distance up to which a pair is a link; "auto" learns it.
     {parameters}
@@ -79,6 +83,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
     items: Any = None
     _: KW_ONLY
     other_items: Any = None
+    n_groups: int | str = "auto"
     threshold: float | str = "auto"
 
     @property
@@ -236,6 +241,20 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         """
         linked = self._probabilities(*self._resolve(pairs, 2, items, other_items))
         return np.column_stack([1 - linked, linked])
+
+    def evidence(self, pairs: Any, items: Any = None, other_items: Any = None) -> pd.DataFrame:
+        """Each pair's log odds in parts: `expit` of a row's sum is its probability.
+
+        The parts are the "start", which is a typical pair's; what each column of each metric adds;
+        "popularity"; "rival matches" in two tables; the "known links"; and the "calibration", which
+        is mostly that even sure links go unlisted.
+        """
+        if not self._fit.is_likelihood:
+            raise ValueError("Only the link likelihood has evidence: ask for explain instead.")
+        with use_threads(self.n_jobs):
+            scene, rows = self._fit.scene_for(*self._resolve(pairs, 2, items, other_items))
+            parts = evidence_of(scene, rows, self.calibration_)
+        return parts.set_axis(pairs.index) if isinstance(pairs, pd.DataFrame) else parts
 
     def suggest(
         self,

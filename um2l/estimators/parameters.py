@@ -54,6 +54,8 @@ _ATTRIBUTES = """n_metrics_ : int
     metrics_ : ndarray of shape (K, d, d)
     feature_weights_, support_ : ndarray of shape (K, d)
         How much each feature counts in each metric, and whether it counts at all.
+    reasons_, importances_ : DataFrame
+        Each reason in words and whether it is confirmed; and how much it needs each column.
     reason_shares_ : ndarray of shape (K,)
     alpha_, objective_ : float
     history_ : ndarray of shape (n_iter_,)

@@ -14,11 +14,13 @@ import pandas as pd
 from um2l import __version__
 from um2l.columns.table import TypedTable
 from um2l.estimators.migration import from_format_1
+from um2l.estimators.review.review import Review
 from um2l.files.hdf5 import read_member, read_tree, write_tree
 from um2l.fitting.context.context import Context
 from um2l.fitting.fitted import Fitted, Progress
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.geometry.metric import MetricGeometry
+from um2l.fitting.groups.groups import Groups
 from um2l.fitting.scaling import FeatureSpace
 from um2l.model.judgements import Judgements
 from um2l.model.metrics import Diagonal, Factored
@@ -31,6 +33,7 @@ FORMAT_VERSION = 2
 # The only classes that a file can ask for. They import this module, hence the late import.
 _MODULES = {"UM2LClassifier": "classifier", "UM2LPairs": "pairs", "UM2LTriplets": "triplets"}
 _FIGURES = ("alpha", "margin_threshold", "objective", "history", "reason_shares")
+_FOUND_LATER = {"groups": Groups, "review": Review}
 _JUDGEMENTS = ("rows", "links", "weights")
 _ATTRIBUTES = (
     "n_features_in_",
@@ -116,6 +119,8 @@ def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
         "ids": _labels_to_tree(fitted.table.ids),
         "likelihood": geometry.to_tree() if isinstance(geometry, LinkGeometry) else None,
         "context": fitted.context.to_tree(),
+        "n_groups": fitted.n_groups,
+        "found_later": {name: each and vars(each) for name, each in fitted.found_later.items()},
         "metrics": _metrics_to_tree(fitted.mahalanobis if fitted.is_likelihood else fitted.metric),
         "fit": {name: getattr(fitted, name) for name in _FIGURES},
         "attributes": {name: getattr(model, name) for name in _ATTRIBUTES if hasattr(model, name)},
@@ -145,7 +150,10 @@ def model_from_tree(tree: dict[str, Any]) -> Any:
         voters=Voters(**tree["voters"]) if tree["voters"] else None,
         mahalanobis=metric if link else None,
         context=Context.from_tree(tree["context"]) if link else Context(),
+        n_groups=tree["n_groups"] if link else 0,
     )
+    for name, found in tree.get("found_later", {}).items():
+        model.fitted_.found_later[name] = found and _FOUND_LATER[name](**found)
     model.metadata_ = tree["metadata"][0]
     for name in set(_ATTRIBUTES) & set(tree["attributes"]):
         setattr(model, name, tree["attributes"][name])

@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from um2l.columns.reading import type_frame
 from um2l.columns.table import TypedTable
+from um2l.fitting.context.context import Context
 from um2l.fitting.context.learning import FirstStage, learn_context
 from um2l.fitting.finishing import finish, warn_if_cut_short, warn_of
 from um2l.fitting.fitted import Fitted, Progress
@@ -25,6 +27,8 @@ from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
 from um2l.model.objective import Objective
 from um2l.solvers.base import Stream
+
+_PAIRS_FOR_TOTAL = 20_000
 
 
 def fit_judgements(
@@ -59,18 +63,20 @@ def fit_without_features(bare: TypedTable, judgements: Judgements, settings: Set
     """Positions are learned for the items of a `bare` table, and become its columns."""
     if judgements.links is None:
         positions, (_, history, _) = learn_positions(len(bare), judgements, settings)
-        return _placed(bare, positions, np.array(history), judgements)
+        fitted = _placed(bare, positions, np.array(history), judgements)
+        return replace(fitted, context=Context(has_features=False))
     links, rng = judgements.take(judgements.links), settings.rng
-    sampler = (
-        Sampler([], np.arange(len(bare)), bare.is_other) if len(links) == len(judgements) else None
-    )
+    everyone = Sampler([], np.arange(len(bare)), bare.is_other)
+    sampler = everyone if len(links) == len(judgements) else None
     sample = sampler.around(links.rows, links.weights, rng) if sampler else labelled(judgements)
     context = learn_context(
         FirstStage(None, sample, sampler, None), np.arange(len(bare)), None, rng
     )
     positions = positions_in_network(link_graph(links.rows, links.weights, len(bare)), rng)
     fitted = _placed(bare, positions, np.empty(0), sample.as_judgements())
-    return _with_progress(replace(fitted, context=context), judgements, sampler is not None)
+    context = replace(context, chances=np.full(sample.n_links, 1 / everyone.n_pairs))
+    fitted = replace(fitted, context=context, n_groups=settings.n_groups)
+    return _with_progress(fitted, judgements, sampler is not None)
 
 
 def _placed(bare: TypedTable, positions: Array, history: Array, judgements: Judgements) -> Fitted:
@@ -105,7 +111,26 @@ def _by_likelihood(
         return fitted
     settings.progress.set_description("weighing the known links")
     rivals = fitted.scene(table).rivals
-    return replace(fitted, context=learn_context(learned.first_stage, used, rivals, settings.rng))
+    context = learn_context(learned.first_stage, used, rivals, settings.rng)
+    if settings.n_groups or (settings.n_groups is None and context.network):
+        context = _with_chances(context, learned, rows, settings.rng)
+    return replace(fitted, context=context, n_groups=settings.n_groups)
+
+
+def _with_chances(
+    context: Context, learned: LinkFit, rows: TypedTable, rng: np.random.Generator
+) -> Context:
+    by_columns, sample, sampler, _ = learned.first_stage
+    sampler = sampler or Sampler([], np.arange(len(rows)), rows.is_other)
+    random = sampler.among[sampler.at_random(_PAIRS_FOR_TOTAL, rng)]
+    pairs, own = np.vstack([sample.pairs[: sample.n_links], random]), learned.geometry.terms.own
+    assert by_columns is not None
+    terms = np.full(pairs.shape, np.nan) if own is None else own[pairs]
+    chances = expit(learned.geometry.log_odds(by_columns(pairs), terms))
+    of_links = chances[: sample.n_links].astype(np.float32).clip(1e-30)
+    # A few pairs may hold most of the total, and the links are those that chance would miss.
+    total = max(chances[sample.n_links :].mean() * sampler.n_pairs, of_links.sum())
+    return replace(context, chances=of_links, total=float(total))
 
 
 def _on_all_rows(learned: LinkFit, used: Array, n_rows: int) -> LinkFit:

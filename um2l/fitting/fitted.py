@@ -13,9 +13,12 @@ from um2l.fitting.geometry.base import NeighborSearch
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.geometry.mahalanobis import mahalanobis_form
 from um2l.fitting.geometry.metric import MetricGeometry
+from um2l.fitting.groups.groups import Groups
+from um2l.fitting.groups.memberships import Links, find_groups
 from um2l.fitting.links.sampling import pair_keys, pairs_of
 from um2l.fitting.scene import Scene
 from um2l.kernels.arrays import Array, renumbered
+from um2l.kernels.threads import use_threads
 from um2l.model.judgements import Judgements
 from um2l.neighbors.search import View
 from um2l.neighbors.voters import Voters
@@ -54,6 +57,7 @@ class Fitted:
 
     Pairs and triplets leave `judgements`, with the objective's weights, and `progress`; classes
     leave `labels` and `voters`. A model that was saved without its items has a table of no rows.
+    `found_later` keeps what is worked out only when it is asked for: the groups, and a review.
     """
 
     geometry: MetricGeometry | LinkGeometry
@@ -69,6 +73,8 @@ class Fitted:
     voters: Voters | None = None
     mahalanobis: MetricGeometry | None = None
     context: Context = field(default_factory=Context)
+    n_groups: int | None = 0
+    found_later: dict[str, Any] = field(default_factory=dict, init=False)
 
     @property
     def is_likelihood(self) -> bool:
@@ -119,6 +125,42 @@ class Fitted:
         links = np.searchsorted(seen, given.rows[given.links])
         return Network(adjacency(links, len(seen)), self.context.profiles)
 
+    @property
+    def groups(self) -> Groups | None:
+        if "groups" not in self.found_later:
+            self.found_later["groups"] = self._find_groups()
+        groups: Groups | None = self.found_later["groups"]
+        return groups
+
+    def _find_groups(self) -> Groups | None:
+        given, context, table = self.judgements, self.context, self.table
+        if given is None or context.chances is None or self.n_groups == 0:
+            return None
+        pairs = given.rows[given.links]
+        once = np.unique(pair_keys(pairs), return_index=True)[1]
+        once = once[pairs[once, 0] != pairs[once, 1]]
+        links = Links(
+            pairs[once], context.chances[once] / context.total, len(table), table.is_other
+        )
+        with use_threads(1):
+            fit = find_groups(links, np.random.default_rng(0), self.n_groups)
+            if not fit.strengths.size:
+                return None
+            columns = table if context.has_features else TypedTable.of_ids(table.item_names)
+            return Groups.of(fit, columns, fit.scale / context.total)
+
+    @property
+    def n_reasons(self) -> int:
+        return len(self.reason_shares) + len(self.groups or ())
+
+    def deciding(self, table: TypedTable, pairs: Array) -> tuple[Array, Array, Array]:
+        """Each pair's distance, its nearest metric, and its reason, which may be a group."""
+        distances, metrics = self.geometry.closest(table, pairs)
+        if self.groups is None:
+            return distances, metrics, metrics
+        scene, pairs = self.scene_for(table, pairs)
+        return distances, metrics, scene.reasons(pairs)
+
     def were_given(self, pairs: Array) -> Array:
         """Whether the fit was told about each pair of training positions, where -1 is no item."""
         keys = pair_keys(pairs)
@@ -153,12 +195,14 @@ class Fitted:
     def without_items(self) -> Self:
         table = self.table.without_rows()
         bare = replace(self, table=table, judgements=None, labels=None, voters=None)
-        if isinstance(self.geometry, MetricGeometry):
-            return bare
-        geometry = replace(self.geometry, terms=self.geometry.terms._replace(own=None))
-        return replace(
-            bare, geometry=geometry, mahalanobis=self.metric, context=Context(self.context.rivals)
-        )
+        if isinstance(self.geometry, LinkGeometry):
+            geometry = replace(self.geometry, terms=self.geometry.terms._replace(own=None))
+            context = Context(self.context.rivals, has_features=self.context.has_features)
+            bare = replace(bare, geometry=geometry, mahalanobis=self.metric, context=context)
+        bare.found_later.update(self.found_later)
+        if groups := self.found_later.get("groups"):
+            bare.found_later["groups"] = groups.without_items()
+        return bare
 
     @cached_property
     def item_search(self) -> NeighborSearch:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.special import expit
 
 from um2l.columns.table import TypedTable
 from um2l.fitting.context.rivals import Rivals
@@ -64,8 +65,27 @@ class Scene:
             log_odds[rest] = self.model.log_odds(plain[rest, 0], self.own[pairs[rest]])
         return log_odds
 
+    @cached_property
+    def strengths(self) -> Array:
+        """Of each item in each group."""
+        groups = self.fitted.groups
+        if groups is None:
+            return np.empty((len(self.table), 0))
+        return groups.strengths_in(self.table, self.training)
+
     def reasons(self, pairs: Array) -> Array:
-        return self.model.scaled(self.items, pairs).argmin(axis=1)
+        """The nearest metric, unless some group is likelier to have made the link."""
+        metrics, groups = np.zeros(len(pairs), int), self.fitted.groups
+        if len(self.model.reasons) > 1:
+            metrics = self.model.scaled(self.items, pairs).argmin(axis=1)
+        if groups is None:
+            return metrics
+        chances = np.full(len(pairs), 2 / len(self.table) ** 2)
+        if self.fitted.context.has_features:
+            chances = expit(self.model.log_odds(self.items.by_columns(pairs), self.own[pairs]))
+        shared = self.strengths[pairs[:, 0]] * self.strengths[pairs[:, 1]]
+        is_group = shared.max(axis=1) > groups.scale * chances
+        return np.where(is_group, len(self.model.reasons) + shared.argmax(axis=1), metrics)
 
     def network_phrases(self, pairs: Array) -> Array:
         phrases, nodes = np.full(len(pairs), "", object), self._nodes[pairs]
@@ -82,7 +102,8 @@ class Scene:
             scores[is_open] = self.log_odds(pairs[is_open])
             return scores
 
-        room = count + int(np.quantile(self.fitted.counts_given[self.training[queries]], 0.9))
+        given = self.fitted.counts_given[np.append(self.training[queries], -1)]
+        room = count + int(np.quantile(given, 0.9))
         more = self._by_network if self.fitted.context.network else None
         # A pair's lead needs a search of its own, which makes even a few queries costly.
         n_queries = max(len(queries), len(self.table) * bool(self.rivals))

@@ -48,6 +48,7 @@ class Settings:
     progress: tqdm
     standardize: bool | str = "auto"
     is_likelihood: bool = False
+    n_groups: int | None = 0
 
     def parts_at(self, alpha: float) -> Parts:
         penalty, alpha = self.parts.similarity.as_one_metric(self.parts.penalty, alpha, self.copies)
@@ -127,6 +128,7 @@ def fitting(given: Mapping[str, Any], is_sparse: bool) -> Iterator[Settings]:
             progress=bar,
             standardize=given["standardize"],
             is_likelihood=_is_likelihood(given),
+            n_groups=_n_groups(given),
         )
 
 
@@ -134,6 +136,20 @@ def generator(random_state: Any) -> np.random.Generator:
     if isinstance(random_state, np.random.Generator | Integral):
         return np.random.default_rng(random_state)  # type: ignore[arg-type]
     return np.random.default_rng(check_random_state(random_state).randint(2**31))
+
+
+def _n_groups(given: Mapping[str, Any]) -> int | None:
+    """Whoever fixes the number of reasons expects no others."""
+    count = given.get("n_groups", 0)
+    if count == "auto":
+        return None if given["n_metrics"] == "auto" else 0
+    if count != 0:
+        check_count("n_groups", count, "auto")
+        if not _is_likelihood(given):
+            raise ValueError(
+                "n_groups needs the link likelihood: leave loss and its like at 'auto'."
+            )
+    return int(count)
 
 
 def _unless_auto(value: Any) -> Any:

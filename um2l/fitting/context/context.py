@@ -13,6 +13,9 @@ class Context:
 
     `network` reads those and what the known links say, for pairs of the `seen` training items.
     These have their `profiles`. Items with no features have only the network to go by.
+
+    For the groups, `chances` has each known link's under the first stage, with nothing that it
+    taught, and `total` their sum over all pairs.
     """
 
     rivals: Curves | None = None
@@ -20,6 +23,8 @@ class Context:
     seen: Array | None = None
     profiles: Array | None = None
     has_features: bool = True
+    chances: Array | None = None
+    total: float = 1.0
 
     def to_tree(self) -> dict[str, Any]:
         return {

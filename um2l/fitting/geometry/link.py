@@ -38,7 +38,7 @@ class ItemTerms(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class LinkGeometry(Geometry):
     """`sizes`, (K, C), are the weights on a common scale, and `moments` each comparison's mean and
-    deviation over all pairs.
+    deviation over all pairs. `usual` has the typical cost of each set of columns.
 
     The distances that it shows are scaled so that every reason ends at the same `reach`.
     """
@@ -48,6 +48,7 @@ class LinkGeometry(Geometry):
     terms: ItemTerms
     sizes: Array
     moments: Array
+    usual: Array
     standardize: bool = True
 
     @cached_property
@@ -135,6 +136,7 @@ class LinkGeometry(Geometry):
             "popularity": self.terms._asdict() | {"effects": effects},
             "sizes": self.sizes,
             "moments": self.moments,
+            "usual": self.usual,
             "standardize": self.standardize,
         }
 
@@ -146,4 +148,9 @@ class LinkGeometry(Geometry):
             ComparisonList.from_tree(tree["comparisons"]),
             Reasons(**tree["reasons"]),
         )
-        return cls(comparisons, reasons, terms, tree["sizes"], tree["moments"], tree["standardize"])
+        return cls(
+            comparisons,
+            reasons,
+            terms,
+            *map(tree.__getitem__, ("sizes", "moments", "usual", "standardize")),
+        )

@@ -1,12 +1,14 @@
 """The columns in which a pair is alike or apart, under a reason of the link likelihood."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from um2l.comparisons.base import BLANK
+from um2l.comparisons.base import BLANK, Comparer
 from um2l.comparisons.cells import Cells
+from um2l.comparisons.profiles import Profile
 from um2l.comparisons.views import LearnedView
+from um2l.fitting.geometry.link_costs import costs_of
 from um2l.fitting.geometry.telling import ALIKE_BELOW, CELLS_PER_BLOCK, largest_positive
 from um2l.kernels.arrays import Array, spans
 
@@ -14,62 +16,85 @@ if TYPE_CHECKING:
     from um2l.fitting.geometry.link import LinkGeometry
 
 
+class _Teller(NamedTuple):
+    """What can say how single columns stand, for a set of them, and what it prepared."""
+
+    comparer: Comparer
+    items: Any
+    shares: Array
+
+
 def telling_columns(
     model: "LinkGeometry", cells: Cells, pairs: Array, reasons: Array, count: int
 ) -> tuple[Array, Array]:
-    """Both are (p, count), padded with -1.
-
-    A pair is alike where it is far closer than two items at random, and within the reason's reach.
-    """
+    """Both are (p, count), padded with -1."""
     comparisons = model.comparisons
     items = comparisons.prepare(cells)
-    # A view is told by the columns that it is learned from.
-    tellers = [
-        each.source if isinstance(each, LearnedView) else each for each in comparisons.comparers
-    ]
-    told: list[Any] = [
-        own if teller is comparer else teller.prepare(cells)
-        for teller, comparer, own in zip(tellers, comparisons.comparers, items, strict=True)
-    ]
-    is_blank = np.array([comparison == BLANK for comparison in comparisons.comparisons])
+    tellers = [_teller(model, at, cells, items) for at in range(len(comparisons.column_sets))]
     chosen = np.full((2, len(pairs), count), -1)
     for k in np.unique(reasons):
-        weights, rows = model.reasons.weights[k] * ~is_blank, np.flatnonzero(reasons == k)
-        owners = np.unique(comparisons.owners[weights > 0])
-        columns = np.unique(
-            np.concatenate([np.empty(0, int), *(tellers[o].columns for o in owners)])
-        )
-        most = max(model.reasons.biases[k] - model.reasons.leak, model.reaches[k])
-        low_rank, usual = model.reasons.parameters[k, 1:], weights * model.moments
-        for block in spans(len(rows), CELLS_PER_BLOCK // (len(columns) + len(weights)) + 1):
+        rows = np.flatnonzero(reasons == k)
+        is_used = comparisons.set_members @ model.reasons.weights[k] > 0
+        own = {at: teller for at, teller in enumerate(tellers) if teller and is_used[at]}
+        columns = np.unique(np.concatenate([[], *(t.comparer.columns for t in own.values())]))
+        columns = columns.astype(int)
+        for block in spans(len(rows), CELLS_PER_BLOCK // (len(columns) + len(comparisons)) + 1):
             some = pairs[rows[block]]
-            steps = comparisons.steps(items, some)
-            # These add up to the distance.
-            shares = (weights - (low_rank**2).sum(axis=0))[:, None] * steps**2
-            shares += steps * (low_rank.T @ (low_rank @ steps))
+            verdicts, spreads = _by_set(model, k, items, some)
             scores = np.zeros((2, len(some), len(columns) + 1))
-            for owner in owners:
-                own, teller = comparisons.owners == owner, tellers[owner]
-                mean, deviation = usual[:, own].sum(axis=1)
-                evidence, share = mean - weights[own] @ steps[own] ** 2, shares[own].sum(axis=0)
-                is_known = ~steps[own & is_blank].any(axis=0)
-                is_alike = (evidence > min((1 - ALIKE_BELOW) * mean, deviation)) & (share < most)
-                closeness = evidence * (
-                    is_known & is_alike & ~np.asarray(teller.are_absent(told[owner], some))
-                )
-                apart, at = share * (is_known & ~is_alike), np.searchsorted(columns, teller.columns)
-                if (agreements := teller.agreements(told[owner], some)) is None:
-                    scores[:, :, at] += (
-                        np.array([closeness, apart])[:, :, None]
-                        * comparisons.comparers[owner].shares()
-                    )
+            for at, (comparer, told, shares) in own.items():
+                places = np.searchsorted(columns, comparer.columns)
+                if (agreements := comparer.agreements(told, some)) is None:
+                    is_present = ~np.asarray(comparer.are_absent(told, some))
+                    scores[:, :, places] += (verdicts[:, at] * is_present)[:, :, None] * shares
                     continue
                 for side, parts in zip(
                     scores, (agreements.clip(0), (-agreements).clip(0)), strict=True
                 ):
-                    side[:, at] += deviation * parts / (parts.sum(axis=1, keepdims=True) + 1e-30)
-            scores[1][scores[0] > 0] = 0
-            for side, score in zip(chosen, scores, strict=True):
+                    side[:, places] += spreads[at] * parts / (parts.sum(1, keepdims=True) + 1e-30)
+            for side, score in zip(
+                chosen, (scores[0] - scores[1], scores[1] - scores[0]), strict=True
+            ):
                 best = largest_positive(score, count)
                 side[rows[block], : best.shape[1]] = np.append(columns, [-1, -1])[best]
     return chosen[0], chosen[1]
+
+
+def _by_set(model: "LinkGeometry", k: int, items: list[Any], pairs: Array) -> tuple[Array, Array]:
+    """How alike and how apart the pairs are in each set of columns, (2, sets, p); and the spreads.
+
+    A pair is alike where it costs clearly less than a typical one, and apart where it costs more.
+    Where a column can rule a link out, what counts is whether it stays within the reason's reach.
+    """
+    comparisons, parameters = model.comparisons, model.reasons.parameters[k]
+    steps = comparisons.steps(items, pairs)
+    costs, usual = costs_of(comparisons, parameters, steps), model.usual[k][:, None]
+    means, spreads = (model.reasons.weights[k] * model.moments) @ comparisons.set_members.T
+    is_strict = (means[:, None] > 1.5 * usual) & (usual > model.reaches[k])
+    margins = np.minimum((1 - ALIKE_BELOW) * usual, spreads[:, None] / 2)
+    is_alike = costs < np.where(is_strict, model.reaches[k], usual - margins)
+    is_apart = costs > np.where(is_strict, model.reaches[k], usual)
+    is_blank = np.array([comparison == BLANK for comparison in comparisons.comparisons])
+    is_known = comparisons.set_members[:, is_blank] @ steps[is_blank] == 0
+    # Several small differences may keep a pair apart together, and then the largest is named.
+    selves = comparisons.steps(items, pairs[:, [0, 0]])
+    excess = (costs - costs_of(comparisons, parameters, selves)) * is_known
+    is_unexplained = ~(is_apart & is_known).any(axis=0) & (excess.sum(axis=0) > model.reaches[k])
+    is_apart[excess.argmax(axis=0), np.arange(len(pairs))] |= is_unexplained
+    verdicts = [
+        (usual - costs) * (is_alike & ~is_apart),
+        np.maximum(excess, costs - usual) * is_apart,
+    ]
+    return np.array(verdicts) * is_known, spreads
+
+
+def _teller(model: "LinkGeometry", at: int, cells: Cells, items: list[Any]) -> _Teller | None:
+    """A view is told by its source. A blend of columns of all kinds says nothing of any one."""
+    comparisons = model.comparisons
+    for owner in np.unique(comparisons.owners[comparisons.set_members[at] > 0]):
+        comparer = comparisons.comparers[owner]
+        if not isinstance(comparer, LearnedView):
+            return _Teller(comparer, items[owner], comparer.shares())
+        if not isinstance(comparer.source, Profile):
+            return _Teller(comparer.source, comparer.source.prepare(cells), comparer.shares())
+    return None

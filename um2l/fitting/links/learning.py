@@ -1,5 +1,6 @@
 """A fit of the link likelihood, from a typed table and judgements to a `LinkGeometry`."""
 
+import warnings
 from dataclasses import fields, replace
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from um2l.comparisons.chosen import ComparisonList
 from um2l.fitting.context.learning import FirstStage
 from um2l.fitting.finishing import warn_of_strong_alpha
 from um2l.fitting.geometry.link import ItemTerms, LinkGeometry
+from um2l.fitting.geometry.link_costs import usual_costs
 from um2l.fitting.geometry.link_items import LinkItems
 from um2l.fitting.links.blanks import with_blank_costs
 from um2l.fitting.links.coverage import covered_items
@@ -40,6 +42,9 @@ _MOST_SEARCHED, _SEARCHED_PER_LINK = 48_000, 5
 _PROBED = 8_000
 _TRIAL_ITERATIONS = 60
 _PROFILE_AXES = 64
+_NOISE = (
+    "The columns do not tell which items go together better than chance, so the reason is a guess."
+)
 
 
 class LinkFit(NamedTuple):
@@ -132,12 +137,14 @@ def learn_links(
     if is_ordinal:
         reasons, minimum = _as_triplets(search, reasons, minimum, strength, settings.budget)
     objective = (minimum.values or [search.likelihood.loss(reasons)])[-1] / total
+    if search.is_noise(reasons):
+        warnings.warn(_NOISE, stacklevel=5)
     reasons = _floored(reasons, may_drop=is_broad)
 
     has_links = np.isin(np.arange(len(table)), links if links_only else pairs.rows)
     terms = _item_terms(search, reasons, traits, has_links, design.unit)
     geometry, shares = _most_used_first(
-        replace(_geometry(design, reasons, terms, probe), standardize=standardize), table, sample
+        replace(geometry_of(design, reasons, terms, probe), standardize=standardize), table, sample
     )
     history = np.array(minimum.values) / total
     cross_fitted = [items[comparers.index(each)] for each in geometry.comparisons.comparers]
@@ -230,7 +237,12 @@ def _most_used_first(
     deciding = model.closest(table, sample.pairs[: sample.n_links])[1]
     usage = np.bincount(deciding, sample.weights[: sample.n_links], len(model.reasons))
     order = np.argsort(-usage, kind="stable")
-    ordered = replace(model, reasons=model.reasons.select(order), sizes=model.sizes[order])
+    ordered = replace(
+        model,
+        reasons=model.reasons.select(order),
+        sizes=model.sizes[order],
+        usual=model.usual[order],
+    )
     return ordered, usage[order] / usage.sum()
 
 
@@ -248,7 +260,7 @@ def _item_terms(
     return ItemTerms(effects, np.where(is_known, popularity.own, np.nan), curves)
 
 
-def _geometry(design: Design, reasons: Reasons, terms: ItemTerms, probe: Sample) -> LinkGeometry:
+def geometry_of(design: Design, reasons: Reasons, terms: ItemTerms, probe: Sample) -> LinkGeometry:
     """Keeps only the comparers that are used, each with its comparison for blanks."""
     used = design.comparisons.select(np.flatnonzero(reasons.weights.any(axis=0)))
     offered = ComparisonList.of(design.comparisons.comparers)
@@ -283,4 +295,5 @@ def _geometry(design: Design, reasons: Reasons, terms: ItemTerms, probe: Sample)
         terms._replace(effects=effects),
         widened(reasons.weights),
         np.array([means, deviations]),
+        usual_costs(comparisons, outward, steps, weights),
     )

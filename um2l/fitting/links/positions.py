@@ -60,7 +60,9 @@ def by_distance(points: Array) -> LinkGeometry:
     comparer = EuclideanComparer(np.arange(size), np.zeros(size), np.ones(size))
     reasons = Reasons(np.ones((1, 1, 1)), np.array([mean]), leak=-np.inf, miss=-np.inf)
     sizes, moments = np.array([[mean / 2]]), np.array([[mean], [mean]])
-    return LinkGeometry(ComparisonList.of([comparer]), reasons, ItemTerms([]), sizes, moments)
+    return LinkGeometry(
+        ComparisonList.of([comparer]), reasons, ItemTerms([]), sizes, moments, moments[:1]
+    )
 
 
 def _choose(n_items: int, triplets: Judgements, settings: Settings) -> _Choice:

@@ -79,15 +79,13 @@ class Sampler(NamedTuple):
             _FEWEST_NON_LINKS, min(_NON_LINKS_PER_LINK * len(links), _MOST_NON_LINKS), len(links)
         )
         shared = None
-        if self._n_pairs <= count + len(links):
+        if self.n_pairs <= count + len(links):
             drawn = self._every_pair()
         else:
             shared = _shared_values([held[among] for held in self.holdings], n_items)
             n_hard = count // 2 if shared.nnz else 0
             n_tried = n_hard if self.is_other is None else 2 * n_hard
-            drawn = np.vstack(
-                [self._at_random(count - n_hard, rng), _sharing(shared, n_tried, rng)]
-            )
+            drawn = np.vstack([self.at_random(count - n_hard, rng), _sharing(shared, n_tried, rng)])
         if self.is_other is not None:
             drawn = drawn[np.not_equal(*self.is_other[among][drawn.T])]
         keys = np.setdiff1d(pair_keys(drawn), known)
@@ -98,7 +96,7 @@ class Sampler(NamedTuple):
         pairs = np.vstack([links, pairs_of(keys)])
         rates = np.ones(len(pairs))
         if shared is not None:
-            expected = (count - n_hard) / self._n_pairs + n_tried * _chances(shared, pairs)
+            expected = (count - n_hard) / self.n_pairs + n_tried * _chances(shared, pairs)
             rates = -np.expm1(-expected)
         weights = np.append(weights, np.full(len(keys), weights.mean()))
         return Sample(among[pairs], len(links), weights, rates)
@@ -109,7 +107,7 @@ class Sampler(NamedTuple):
         return [np.flatnonzero(self.is_other[self.among] == side) for side in (0, 1)]
 
     @property
-    def _n_pairs(self) -> int:
+    def n_pairs(self) -> int:
         if self.is_other is None:
             return len(self.among) * (len(self.among) - 1) // 2
         return prod(map(len, self._sides))
@@ -119,7 +117,7 @@ class Sampler(NamedTuple):
             return np.column_stack(np.triu_indices(len(self.among), 1))
         return np.stack(np.meshgrid(*self._sides), axis=2).reshape(-1, 2)
 
-    def _at_random(self, count: int, rng: np.random.Generator) -> Array:
+    def at_random(self, count: int, rng: np.random.Generator) -> Array:
         if self.is_other is not None:
             return np.column_stack([rng.choice(side, count) for side in self._sides])
         first = rng.integers(size := len(self.among), size=count)

@@ -103,6 +103,17 @@ class ReasonSearch:
             return _SHRINKAGE * Noise.of(self.likelihood, trimmed(reasons)).gradient
         return GENTLE * self.likelihood.noise
 
+    def is_noise(self, reasons: Reasons) -> bool:
+        """Whether all the reasons together earn less than useless comparisons might."""
+        pruner = self._pruner(reasons)
+        level = np.log(
+            self.likelihood.link_share / np.mean(self.likelihood.boosts / self.likelihood.rates)
+        )
+        without = with_best_levels(self.likelihood, replace(reasons.select([]), leak=level))
+        without = descend(self.likelihood, without, 0, self.budget).reasons
+        gain = self.likelihood.loss(without) - self.likelihood.loss(reasons)
+        return bool(gain < pruner.prices(reasons).min() + np.count_nonzero(reasons.weights) / 2)
+
     def score(self, reasons: Reasons) -> float:
         return self._pruner(reasons).score(reasons)
 

@@ -1,0 +1,1 @@
+"""Groups: the reasons for links that no metric explains."""
