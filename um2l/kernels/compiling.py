@@ -5,11 +5,13 @@ of its arrays happen to lie close in memory, which adds in another order and so 
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from numba import njit
 
 from um2l.kernels.arrays import Array
+from um2l.kernels.caching import SealedCache
 
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
@@ -21,10 +23,10 @@ _OPTIONS: dict[str, Any] = {
 
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile on first use, and keep the result beside the source or in the user's cache."""
-    try:
-        return njit(function, cache=True, **_OPTIONS)
-    except RuntimeError:  # neither place can be written to
-        return njit(function, **_OPTIONS)
+    loop = njit(function, **_OPTIONS)
+    with suppress(RuntimeError, OSError):  # neither can be written to, or there is no source
+        loop._cache = SealedCache(function)
+    return loop
 
 
 def subroutine(function: Callable[..., Any]) -> Any:
