@@ -576,6 +576,9 @@ catalogue:
         url: https://raw.githubusercontent.com/itanvir/miml-classification/b03da2be3e4909b26c77856a8241603f119a22d5/miml_dataset/images/{}.jpg
         member: natural_scene/images/{}.jpg
         count: 2000
+        archive:
+          url: https://github.com/itanvir/miml-classification/archive/b03da2be3e4909b26c77856a8241603f119a22d5.zip
+          member: miml-classification-b03da2be3e4909b26c77856a8241603f119a22d5/miml_dataset/images/{}.jpg
     reader: pictures
 
   digit_pairs:

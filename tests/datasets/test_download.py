@@ -1,8 +1,11 @@
 import functools
 import hashlib
 import threading
+import time
 import zipfile
+from collections import Counter
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from types import SimpleNamespace
 
 import pytest
 
@@ -21,7 +24,7 @@ def get(tmp_path):
         try:
             fetch(FILE | source, target, tmp_path / "wheels", mirror)
         except DataError:
-            assert not list(target.parent.iterdir())
+            assert not [file for file in target.parent.iterdir() if file.is_file()]
             raise
         return target.read_bytes()
 
@@ -29,12 +32,29 @@ def get(tmp_path):
 
 
 @pytest.fixture
-def server(tmp_path, monkeypatch):
+def traffic():
+    """The paths that were `asked` for, and how often each is still to be `refused`."""
+    return SimpleNamespace(asked=[], refused=Counter())
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch, traffic):
     """The address of a server on loopback."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     (tmp_path / "good.csv").write_bytes(CONTENT)
     (tmp_path / "bad.csv").write_bytes(b"<html>")
-    handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path)
+
+    class Handler(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            traffic.asked.append(self.path)
+            if not traffic.refused[self.path]:
+                return super().do_GET()
+            traffic.refused[self.path] -= 1
+            self.send_response(429)
+            self.send_header("Retry-After", "37")
+            self.end_headers()
+
+    handler = functools.partial(Handler, directory=tmp_path)
     with HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield f"http://127.0.0.1:{server.server_port}"
@@ -92,11 +112,38 @@ def test_a_wheel_is_checked_and_downloaded_once(get, wheel, tmp_path):
     assert get(member | {"wheel": wheel}) == CONTENT
 
 
-def test_numbered_files_are_pinned_together_wherever_each_comes_from(get, server, tmp_path):
+@pytest.fixture
+def source(server, tmp_path):
+    """Two numbered files on the server."""
     for number in (1, 2):
         (tmp_path / f"{number}.jpg").write_text(f"picture {number}")
     pinned = "4cea54f8073c3025e0601684d2d36f3c66d1e0457c62b990dc1250b5b4a69abf"
-    source = {"url": server + "/{}.jpg", "member": "toy/{}.jpg", "count": 2, "sha256": pinned}
+    return {"url": server + "/{}.jpg", "member": "toy/{}.jpg", "count": 2, "sha256": pinned}
+
+
+def test_a_busy_server_is_waited_for_and_what_arrived_is_kept(
+    get, source, traffic, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(time, "sleep", (waits := []).append)
+    traffic.refused["/2.jpg"] = 9
+    with pytest.raises(DataError, match="429"):
+        get(source)
+    get(source)
+    assert Counter(traffic.asked) == {"/1.jpg": 1, "/2.jpg": 10}
+    assert set(waits) == {37}
+    assert [file.name for file in (tmp_path / "downloads").iterdir()] == ["toy.csv"]
+
+
+@pytest.mark.parametrize(("name", "n_requests"), [("all.zip", 1), ("gone.zip", 3), ("bad.csv", 3)])
+def test_one_archive_is_tried_first(get, source, server, traffic, tmp_path, name, n_requests):
+    with zipfile.ZipFile(tmp_path / "all.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for number in (2, 1):
+            archive.write(tmp_path / f"{number}.jpg", f"top/{number}.jpg")
+    get(source | {"archive": {"url": f"{server}/{name}", "member": "top/{}.jpg"}})
+    assert len(traffic.asked) == n_requests
+
+
+def test_numbered_files_are_pinned_together_wherever_each_comes_from(get, source, tmp_path):
     with pytest.raises(DataError, match="404"):
         get(source | {"count": 3})
     (tmp_path / "mirror/toy").mkdir(parents=True)

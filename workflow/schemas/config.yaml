@@ -304,3 +304,10 @@ $defs:
       member: {type: string}
       count: {$ref: "#/$defs/count"}
       names: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
+      archive:
+        type: object
+        additionalProperties: false
+        required: [url, member]
+        properties:
+          url: {type: string, pattern: '^https?://'}
+          member: {type: string}
