@@ -1,11 +1,18 @@
 """Checks of parameters, whose errors name the parameter and what it may be."""
 
 import math
+import os
 from collections.abc import Collection
+from contextlib import suppress
+from functools import cache
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 import psutil
+
+# By controller: the second version of control groups names none.
+_CGROUP_FILES = {"": "memory.max", "memory": "memory.limit_in_bytes"}
 
 
 def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
@@ -34,9 +41,33 @@ def _check(name: str, value: Any, valid: bool, wanted: str, words: tuple[str, ..
 
 
 def check_memory(n_bytes: float, job: str, advice: str) -> None:
-    total = psutil.virtual_memory().total
+    total = min([psutil.virtual_memory().total, *_cgroup_limits(Path("/")), *_slurm_limits()])
     if n_bytes > total / 2:
         raise ValueError(
-            f"{job} needs about {n_bytes / 1e9:,.1f} GB of memory, more than half of this "
-            f"machine's {total / 1e9:,.0f} GB. {advice}"
+            f"{job} needs about {n_bytes / 1e9:,.1f} GB of memory, more than half of the "
+            f"{total / 1e9:,.1f} GB that this machine, container or job allows. {advice}"
         )
+
+
+@cache
+def _cgroup_limits(root: Path) -> list[int]:
+    """Linux holds a container or a job to the limit of its control group, and of all above it."""
+    limits = []
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controller, group = line.split(":", 2)
+            if name := _CGROUP_FILES.get(controller):
+                for level in Path(group.lstrip("/"), name).parents:
+                    with suppress(OSError, ValueError):  # no limit is "max", or no file
+                        file = root / "sys/fs/cgroup" / controller / level / name
+                        limits.append(int(file.read_text()))
+    return limits
+
+
+def _slurm_limits() -> list[int]:
+    """Some clusters poll a job's memory, and have no control groups. Zero is the whole node."""
+    per_node, per_cpu, cpus = (
+        int(text) if (text := os.environ.get(f"SLURM_{name}", "")).isdecimal() else 0
+        for name in ("MEM_PER_NODE", "MEM_PER_CPU", "CPUS_ON_NODE")
+    )
+    return [megabytes * 2**20 for megabytes in (per_node, per_cpu * cpus) if megabytes]
