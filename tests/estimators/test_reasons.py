@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from um2l import UM2LPairs, UM2LTriplets
+from um2l import UM2LClassifier, UM2LPairs, UM2LTriplets
 from um2l.datasets import make_linked_items
 from um2l.scores.links import reason_share
 from um2l.scores.sets import set_ber
@@ -126,3 +126,15 @@ def test_a_blind_start_anneals_at_the_given_temperatures(monkeypatch):
     model = UM2LPairs(data.items, n_metrics=2, alpha=0.003, solver_options=options, random_state=0)
     model.fit(*data.sample_pairs(600, random_state=0))
     assert used == {Annealed(**options)}
+
+
+@pytest.mark.parametrize("output", ["pandas", "polars"])
+def test_a_frame_of_one_reason_has_that_reason_s_columns(output):
+    X = np.random.default_rng(100).normal(size=(60, 3))
+    model = UM2LClassifier(n_metrics=2, alpha=1e-3, random_state=0).fit(X, X[:, 0] > 0)
+    plain = model.transform(X, reason=1)
+    frame = model.set_output(transform=output).transform(X, reason=1)
+    assert list(frame.columns) == ["reason1_0", "reason1_1", "reason1_2"]
+    np.testing.assert_array_equal(frame.to_numpy(), plain)
+    assert list(model.transform(X).columns) == list(model.get_feature_names_out())
+    assert len(model.get_feature_names_out()) == 6

@@ -2,7 +2,10 @@
 
 import logging
 import os
+from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import partial, wraps
 from numbers import Integral
 from typing import Any
 
@@ -228,7 +231,7 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         with use_threads(self.n_jobs):
             return self._fit.metric.embed(table, reasons)
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
+    def get_feature_names_out(self, input_features: Any = None, reason: int | None = None) -> Array:
         """Names for the columns of `transform`, such as `reason0_2`."""
         metrics = self._fit.metric.metrics
         known = getattr(self, "feature_names_in_", input_features)
@@ -237,7 +240,7 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         if input_features is not None and not np.array_equal(known, input_features):
             raise ValueError("input_features is not equal to feature_names_in_.")
         width = metrics.parameters.shape[2 if isinstance(metrics, Diagonal) else 1]
-        names = [f"reason{k}_{i}" for k in range(metrics.n_metrics) for i in range(width)]
+        names = [f"reason{k}_{i}" for k in self._reasons(reason) for i in range(width)]
         return np.array(names, dtype=object)
 
     def kneighbors(
@@ -384,6 +387,21 @@ class MultiMetric(TransformerMixin, BaseEstimator):
             is_own = among is fitted.table
             search = fitted.item_search if is_own else fitted.geometry.search_among(among)
             return search.nearest(queries, count, reasons)
+
+
+def _named_by_reason(framing: Callable[..., Any]) -> Callable[..., Any]:
+    """`set_output` wraps `transform`, and asks for the columns' names without the `reason`."""
+
+    @wraps(framing)
+    def transform(self: Any, X: Any, reason: int | None = None) -> Any:
+        twin = copy(self)
+        twin.get_feature_names_out = partial(self.get_feature_names_out, reason=reason)
+        return framing(twin, X, reason)
+
+    return transform
+
+
+MultiMetric.transform = _named_by_reason(MultiMetric.transform)  # type: ignore[method-assign]
 
 
 def _as_phrases(chosen: Array, table: TypedTable, pairs: Array, with_values: bool) -> Array:
