@@ -8,6 +8,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import psutil
+
 from um2l import __version__
 from um2l.datasets.checksums import checksum
 from um2l.files.hdf5 import read_tree, write_tree
@@ -40,7 +42,7 @@ def _describe_machine() -> str:
     details = Path("/proc/cpuinfo")  # on Linux, `platform` does not know the processor's name
     named = re.search(r"model name\s*: (.+)", details.read_text() if details.exists() else "")
     processor = named[1] if named else platform.processor() or platform.machine()
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    memory = psutil.virtual_memory().total / 2**30
     return f"{processor}, {os.cpu_count()} cores, {memory:.0f} GiB, {platform.system()}"
 
 
