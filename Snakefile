@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
-# Not the working directory: an installed workflow runs in any folder.
-SOURCE = Path(workflow.basedir)
+from snakemake.utils import min_version
 
+min_version("9.10")
 
-configfile: SOURCE / "config/datasets.yaml"
-configfile: SOURCE / "config/config.yaml"
+# Neither the working directory nor, as a module, the caller's folder.
+SOURCE = Path(str(workflow.current_basedir))
+if not SOURCE.is_dir():  # a module from an address takes its code and data from the installed um2l
+    from um2l.cli.packaged import workflow_root
+
+    SOURCE = workflow_root()
 
 
 report: "workflow/report/workflow.rst"

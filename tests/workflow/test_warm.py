@@ -92,3 +92,15 @@ def test_a_cancelled_job_stops(start, tmp_path):
         assert worker != job.pid
         job.kill()
     wait_until(lambda: not is_running(worker))
+
+
+def test_a_job_runs_without_the_modules_that_windows_lacks(tmp_path):
+    (tmp_path / "probe.py").write_text(PROBE)
+    script = (
+        "import runpy, sys; sys.modules.update(fcntl=None, resource=None); del sys.argv[0]; "
+        "runpy.run_path(sys.argv[0], run_name='__main__')"
+    )
+    step = json.dumps({"module": "probe", "settings": {"action": "pass"}})
+    command = [sys.executable, "-c", script, STEP[1], "--step", step, "--log", "job.log"]
+    subprocess.run(command, cwd=tmp_path, env={"PYTHONPATH": str(STEP[1].parent)}, check=True)
+    assert (tmp_path / "job.log").read_text().endswith("processor seconds.\n")

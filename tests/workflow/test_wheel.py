@@ -23,3 +23,9 @@ def test_the_wheel_runs_the_workflow_with_its_own_code(checkout, tmp_path):
     cases = "results/views/cases/colour_shape/seeds_100-100.h5"
     subprocess.run([*run, cases], check=True, **here)
     assert (tmp_path / cases).exists()
+
+    # As in a conda environment: this um2l is not on the path, and its neighbours must not be.
+    (site / "numpy.py").write_text("raise ImportError")
+    (site / "um2l/probe.py").write_text("import numpy\ndef run(): pass")
+    step = ["--step", '{"module": "um2l.probe", "settings": {}}', "--log", tmp_path / "job.log"]
+    subprocess.run([sys.executable, packaged / "workflow/scripts/step.py", *step], check=True)

@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 import zipfile
 from pathlib import Path
@@ -200,3 +201,15 @@ def test_a_wrong_checksum_stops_the_run_by_name(project):
     output = project.run("my results/datasets/toy.h5", succeeds=False)
     assert "my mirror/toy/toy.csv has the checksum" in output
     assert not list((project.folder / "data/downloads/toy").glob("*"))
+
+
+def test_it_runs_as_a_module_of_another_workflow(checkout, tmp_path):
+    settings = {"targets": ["weak_labels"], "results": "theirs"}
+    settings["weak_labels"] = {"only": ["frequency"], "seeds": 1, "figures": []}
+    (tmp_path / "Snakefile").write_text(
+        f"module um2l:\n    snakefile: {str(checkout / 'Snakefile')!r}\n    config: {settings}\n"
+        "use rule * from um2l as um2l_*\n"
+    )
+    command = [sys.executable, "-m", "snakemake", "--cores", "1", "um2l_all"]
+    subprocess.run(command, cwd=tmp_path, check=True, timeout=300)
+    assert "Label frequency" in (tmp_path / "theirs/index.html").read_text()

@@ -9,6 +9,7 @@ import tempfile
 import yaml
 from snakemake.exceptions import WorkflowError
 from snakemake.settings.types import DeploymentMethod
+from snakemake.utils import update_config
 
 # A checkout runs its own code, whichever um2l is installed.
 if (SOURCE / "um2l").is_dir():
@@ -18,9 +19,16 @@ from um2l.experiments import configuration
 from um2l.experiments.fingerprint import PACKAGE, fingerprint, fingerprint_templates
 from um2l.files.tables import split_sheet
 
+
+def read_yaml(path):
+    return yaml.safe_load((SOURCE / path).read_bytes())
+
+
+# Not by `configfile`, which Snakemake skips in a module that is given a configuration.
+settings = read_yaml("config/datasets.yaml") | read_yaml("config/config.yaml")
+update_config(settings, config)
 try:
-    schema = yaml.safe_load((SOURCE / "workflow/schemas/config.yaml").read_bytes())
-    config.update(configuration.checked(config, schema))
+    config = configuration.checked(settings, read_yaml("workflow/schemas/config.yaml"))
 except configuration.ConfigurationError as error:
     sys.exit(f"Error: {error}")
 

@@ -5,12 +5,13 @@ when a file's date changes, and fails when the path of Python has a space in it.
 """
 
 import argparse
-import importlib
+import importlib.machinery
+import importlib.util
 import inspect
 import json
 import os
-import resource
 import sys
+import time
 import traceback
 from pathlib import Path
 
@@ -30,6 +31,18 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
+def use_own_package() -> None:
+    """The code that came with this workflow, which a job's conda environment does not hold."""
+    if (SOURCE / "um2l").is_dir():  # a checkout
+        sys.path.insert(0, str(SOURCE))
+        return
+    # Not by the path, where the libraries beside um2l would hide those of the environment.
+    spec = importlib.machinery.PathFinder.find_spec("um2l", [str(SOURCE.parents[1])])
+    assert spec and spec.loader
+    sys.modules["um2l"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules["um2l"])
+
+
 def run_step(job: argparse.Namespace) -> None:
     run = importlib.import_module(job.step["module"]).run
     arguments = job.step["settings"] | job.extra
@@ -41,6 +54,10 @@ def run_step(job: argparse.Namespace) -> None:
 
 
 def describe_use() -> str:
+    try:
+        import resource
+    except ImportError:  # Windows
+        return f"Used {time.process_time():.1f} processor seconds."
     uses = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
     seconds = sum(use.ru_utime + use.ru_stime for use in uses)
     peak = max(use.ru_maxrss for use in uses) / (2**20 if sys.platform == "darwin" else 2**10)
@@ -50,14 +67,13 @@ def describe_use() -> str:
 def run_logged(arguments: list[str]) -> str:
     """Why the job failed, or nothing. From here on, all that is printed goes to the log."""
     job = parse(arguments)
-    if (SOURCE / "um2l").is_dir():  # a checkout runs its own code
-        sys.path.insert(0, str(SOURCE))
     # Snakemake bounds BLAS and OpenMP, but not Numba.
     os.environ["NUMBA_NUM_THREADS"] = str(job.threads)
     with job.log.open("w") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
     try:
+        use_own_package()
         run_step(job)
     except Exception as error:
         traceback.print_exc()

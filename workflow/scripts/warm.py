@@ -5,7 +5,6 @@ um2l, so each job still starts afresh with the code on disk. It listens on a soc
 private folder, and ends with the process that started it.
 """
 
-import fcntl
 import gc
 import importlib
 import json
@@ -82,6 +81,8 @@ def _load_libraries() -> None:
 
 def _end_when_closed(connection: socket.socket) -> None:
     """A cancelled job must stop, even in compiled code. By default, SIGIO ends a process."""
+    import fcntl  # which Windows lacks, though every job imports this module
+
     fcntl.fcntl(connection, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(connection, fcntl.F_SETFL, os.O_ASYNC)
     connection.sendall(b" ")  # fails if the job was cancelled before now
