@@ -1,6 +1,11 @@
 # The quick default: every experiment, on a few seeds and on data that pip can fetch.
 # README.md explains each key. paper.yaml changes this into the full protocol.
 
+description: >-
+  This is the quick run of config/config.yaml, which shows that every experiment works. It has one
+  to three seeds, few data sets and samples of the larger ones, so its ranks are largely chance, and
+  it does not give the figures of the README. Those come from the full protocol: make paper.
+
 targets:
   [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
    weak_labels, links, studies]
@@ -97,14 +102,23 @@ patterns:
       options: {n_metrics: 1}
     alternating:
       label: UM2L alternating
-      estimator: *pairs
+      estimator: &sparsest um2l.experiments.patterns.sparsest.Sparsest
       follows_protocol: true
       options: {solver: alternating}
-    annealed:
-      label: UM2L annealed
-      estimator: *pairs
+    alternating_searched:
+      label: Search, then alternating
+      estimator: *sparsest
       follows_protocol: true
-      options: {solver: annealed}
+      options: {solver: alternating, from_search: true}
+    annealed:
+      label: Search, then annealed
+      estimator: *sparsest
+      follows_protocol: true
+      options: {solver: annealed, from_search: true}
+    defaults_uncounted:
+      label: UM2L defaults, K not given
+      estimator: *pairs
+      options: {n_metrics: auto}
     defaults:
       label: UM2L defaults
       estimator: *pairs
@@ -327,7 +341,7 @@ topics:
   seeds: 1
   cases: {most_per_class: 150, test_share: 0.3, triplets: 10000, test_triplets: 5000}
   tables: [accuracy, coherence, distinct_words, fit_time]
-  figures: [clouds]
+  figures: [clouds, shared_clouds]
   protocol:
     {loss: smooth_hinge, n_metrics: 6, rank: diagonal, penalty: identity, max_iter: 60, tol: 1e-3,
      solver_options: {search: false}}
@@ -339,17 +353,17 @@ topics:
       label: One metric
       estimator: um2l.estimators.triplets.UM2LTriplets
       follows_protocol: true
-      options: {n_metrics: 1, alpha: 1e-3, words_by: weight}
+      options: {n_metrics: 1, alpha: 1e-3}
     ovs:
       label: OVS
       estimator: um2l.estimators.triplets.UM2LTriplets
       follows_protocol: true
-      options: {similarity: ovs, alpha: 1e-2, words_by: weight}
+      options: {similarity: ovs, alpha: 1e-2}
     ads:
       label: ADS
       estimator: um2l.estimators.triplets.UM2LTriplets
       follows_protocol: true
-      options: {alpha: 2e-4, words_by: shared}
+      options: {alpha: 2e-4}
     one_low_rank:
       label: One metric, low rank
       estimator: um2l.estimators.triplets.UM2LTriplets
@@ -363,7 +377,7 @@ topics:
     defaults:
       label: UM2L defaults
       estimator: um2l.estimators.triplets.UM2LTriplets
-      options: {reads: texts, words_by: shared}
+      options: {reads: texts}
 
 weak_labels:
   datasets: [digit_pairs]

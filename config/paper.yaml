@@ -1,5 +1,7 @@
 # The full protocol, laid over config.yaml. Some of its data come from addresses or a mirror.
 
+description: This is the full protocol of config/paper.yaml.
+
 targets:
   [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
    weak_labels, links, materials, studies]

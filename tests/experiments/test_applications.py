@@ -56,9 +56,12 @@ def run(config, tmp_path):
             runs["toy", name] = learned
         results = results_of(rows, methods, cases)
         for name in section["tables"]:
-            assert stage("tables", name)(results).means.notna().all(axis=None)
-        figure = stage("figures", *section["figures"])(results, FirstSeed({"toy": case}, runs))
-        save_figure(figure, tmp_path / "figure.png")
+            means = stage("tables", name)(results).means
+            is_by_weight = "weights" in means.index and "defaults" in names  # which raw texts lack
+            assert means.isna().to_numpy().sum() == is_by_weight
+        for name in section["figures"]:
+            figure = stage("figures", name)(results, FirstSeed({"toy": case}, runs))
+            save_figure(figure, tmp_path / "figure.png")
         return results.scores.set_index(["measure", "method"])["value"], case, runs, figure
 
     return run
@@ -96,16 +99,21 @@ def test_topics_are_named_without_making_the_documents_dense(run, monkeypatch):
     scores, case, runs, figure = run("topics", data, ["cosine", "one_metric", "ads"], triplets=3000)
     assert len(case.given["words"]) > _WIDEST_DENSE_BLOCK
     assert scores["accuracy", "ads"] > scores["accuracy", "cosine"] > 0.6
-    leading = {word[:-2] for topic in runs["toy", "ads"]["topics"] for word in list(topic)[:10]}
+    leading = {
+        word[:-2] for topic in runs["toy", "ads"]["words"]["shared"] for word in list(topic)[:10]
+    }
     assert leading >= set(data["classes"])
-    assert len(figure.axes) == 1 + len(runs["toy", "ads"]["topics"])
+    assert {"coherence_weight", "coherence_shared"} <= set(scores[:, "ads"].index)
+    assert len(figure.axes) == 1 + len(runs["toy", "ads"]["words"]["shared"])
 
 
 def test_the_defaults_find_topics_in_the_raw_texts(run):
     data = make_themed_texts(random_state=100)
-    scores, _, runs, _ = run("topics", data, ["cosine", "defaults"], triplets=3000)
+    scores, _, runs, _ = run("topics", data, ["cosine", "one_metric", "defaults"], triplets=3000)
     assert scores["accuracy", "defaults"] > scores["accuracy", "cosine"]
-    leading = [word for topic in runs["toy", "defaults"]["topics"] for word in list(topic)[:10]]
+    leading = [
+        word for topic in runs["toy", "defaults"]["words"]["shared"] for word in list(topic)[:10]
+    ]
     assert {word[:-2] for word in leading} <= set(data["classes"])
 
 
@@ -113,9 +121,11 @@ def test_the_defaults_find_topics_in_the_raw_texts(run):
 def test_only_the_defaults_leave_the_loss_open(config, experiment):
     section = config[experiment]
     for name, method in section["methods"].items():
-        if method["estimator"].startswith("um2l.estimators."):
+        if method["estimator"].startswith(
+            ("um2l.estimators.", "um2l.experiments.patterns.sparsest")
+        ):
             loss = configuration.method_options(section, name).get("loss")
-            assert loss == (None if name == "defaults" else "smooth_hinge"), name
+            assert loss == (None if name.startswith("defaults") else "smooth_hinge"), name
 
 
 def test_triplets_cover_exactly_the_valid_ones():
@@ -143,7 +153,7 @@ def test_hidden_labels_are_found_and_captioned_truthfully(run):
     [
         ([0.7, 0.8, 0.9], "max", 'better than "high"'),
         ([0.7, 0.8, 0.9], "min", 'worse than "low"'),
-        ([0.3, 0.6, 0.7], "max", 'level with "high"'),
+        ([0.3, 0.6, 0.7], "max", 'not clearly different from "high"'),
     ],
 )
 def test_a_verdict_is_against_the_best_rival(ours, best, sentence):
@@ -151,3 +161,8 @@ def test_a_verdict_is_against_the_best_rival(ours, best, sentence):
     rows = [("toy", name, s, "m", v) for name in values for s, v in enumerate(values[name])]
     results = results_of(rows, {name: {} for name in values})
     assert sentence in verdict(results, "m", "ours", ["low", "high", "absent"], best)
+
+
+def test_one_seed_gives_no_verdict():
+    rows = [("toy", "ours", 0, "m", 0.9), ("toy", "rival", 0, "m", 0.1)]
+    assert verdict(results_of(rows, {"ours": {}, "rival": {}}), "m", "ours", ["rival"], "max") == ""

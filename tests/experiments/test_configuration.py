@@ -96,4 +96,4 @@ def test_blocks_cover_the_seeds_and_full_ones_stay_put(size):
 def test_every_figure_has_a_caption():
     captions = read("workflow/report/captions.yaml")
     for name, section in experiments_in(configured(read("config/paper.yaml"))).items():
-        assert set(section.get("figures", [])) <= set(captions.get(name, [])), name
+        assert set(section.get("figures", [])) <= set(captions[name].get("figures", [])), name

@@ -18,11 +18,11 @@ def published(experiment):
 
 
 def verdicts(experiment, cells, **methods):
-    """Judge two seeds whose scores are the cells' means, less and plus their deviations."""
+    """Judge 30 seeds whose scores are the cells' means, less and plus their deviations."""
     spread = cells.get("deviation", 0 * cells["mean"]).fillna(0)
     scores = pd.concat(
         cells.assign(seed=seed, value=cells["mean"] + sign * spread)
-        for seed, sign in enumerate((-1, 1))
+        for seed, sign in enumerate((-1, 1) * 15)
     )
     has_numbers = (CHECKOUT / f"data/published/{experiment}.csv").exists()
     results = Results(
@@ -51,9 +51,9 @@ def test_table_2_bears_out_its_own_claims():
 
 def test_table_1_bears_out_its_own_claims():
     table = published("patterns")
-    assert verdicts("patterns", table) == [YES, UNKNOWN, YES, *[UNKNOWN] * 4]
+    assert verdicts("patterns", table) == [YES, *[UNKNOWN] * 3] * 2 + [UNKNOWN]
     table.loc[table.query("dataset == 'ad' and method == 'alternating'").index, "mean"] = 0.45
-    assert verdicts("patterns", table) == [NO, UNKNOWN, NO, UNKNOWN, *[UNKNOWN] * 3]
+    assert verdicts("patterns", table) == [NO, *[UNKNOWN] * 3] * 2 + [UNKNOWN]
 
 
 def test_table_3_bears_out_its_own_claims():
@@ -110,23 +110,29 @@ def test_a_turning_point_must_stand_out_from_noise(n_classes, serves):
         for name, curve in curves.items()
         for count, error in zip((1, 5, 10), curve, strict=True)
     }
-    facts = {"n_tested": 1000, "n_classes": n_classes}
-    rows = [cells("error", errors)]
-    rows += [cells(measure, dict.fromkeys(errors, value)) for measure, value in facts.items()]
+    rows = [cells("error", errors, deviations={"rgs@5": 0.01})]
+    rows.append(cells("n_classes", dict.fromkeys(errors, n_classes)))
     sweep = {"sweep": {"values": [10, 1, 5]}}
     assert verdicts("metric_count", pd.concat(rows), ads=sweep, rgs=sweep) == [YES, NO, serves]
 
 
-def test_copies_of_one_coherent_topic_are_not_topics():
+@pytest.mark.parametrize(("one_metric", "ads"), [(0.1, YES), (0.25, NO)])
+def test_topics_are_distinct_and_beat_one_metric_by_the_same_read_out(one_metric, ads):
     rows = [
-        cells("coherence", {"one_metric": 0.1, "ovs": 0.3, "ads": 0.2}),
-        cells("distinct_words", {"one_metric": 10, "ovs": 11, "ads": 50}),
+        cells("coherence_weight", {"one_metric": 0.1, "ovs": 0.3, "ads": 0.0}),
+        cells("coherence_shared", {"one_metric": one_metric, "ovs": 0.3, "ads": 0.2}),
+        cells("distinct_words_weight", {"one_metric": 10, "ovs": 11, "ads": 50}),
+        cells("distinct_words_shared", {"one_metric": 10, "ovs": 11, "ads": 50}),
     ]
     six = {"options": {"n_metrics": 6}}
-    assert verdicts("topics", pd.concat(rows), ovs=six, ads=six) == [NO, YES, UNKNOWN]
+    assert verdicts("topics", pd.concat(rows), ovs=six, ads=six) == [NO, ads, UNKNOWN]
 
 
 def test_several_metrics_must_beat_one():
     precision = {"ovs": 0.5, "frequency": 0.2, "euclidean": 0.4}
     precision |= {"one_metric_pairs": 0.6, "one_metric_triplets": 0.4}
     assert verdicts("weak_labels", cells("average_precision", precision)) == [YES, NO]
+    within_chance = cells(
+        "average_precision", precision | {"frequency": 0.49}, deviations={"ovs": 0.1}
+    )
+    assert verdicts("weak_labels", within_chance) == [NO, NO]

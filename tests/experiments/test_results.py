@@ -82,8 +82,23 @@ def test_text_stays_text_in_every_format():
     sheet = pd.read_csv(io.StringIO(table.to_csv()), index_col=0)
     assert sheet.loc["'=1+1", ["'@k", "'@k (sd)"]].tolist() == [0.1, 0.01]
     latex = table.to_latex()
-    assert r"\caption{\$5 \#1}" in latex
+    assert r"\caption{\$5 \#1 Lower is better." in latex
     assert r"50\% a\_b \& \textbackslash{}x \textbar{}" in latex
-    assert r"\textbf{0.100 $\pm$ 0.010}" in latex
-    last = [cell.strip() for cell in table.to_markdown().splitlines()[-1][1:-1].split(" | ")]
+    assert r"\textbf{0.100 $\pm$~0.010}" in latex
+    last = [cell.strip() for cell in table.to_markdown().splitlines()[-3][1:-1].split(" | ")]
     assert last == [r"50% a\_b \& \\x \| \*y\*", "N/A", "0.300 ± 0.030"]
+
+
+def test_a_table_says_how_to_read_it(results):
+    table = results.table("um2l.experiments.ablation.tables.error", "Table 2", ["fast", "slow"])
+    for text in table.to_html(), table.to_markdown(), table.to_latex():
+        for part in "Table 2", "Lower is better", "Bold", "N/A: the", "N/A there", "method: fast.":
+            assert part in text
+
+
+def test_a_wide_latex_table_goes_on_in_another_float():
+    means = pd.DataFrame([np.arange(12)], pd.Index(["A"], name="Data set")).add_prefix("m")
+    latex = Table("Wide.", means, means * np.nan, digits=0).to_latex()
+    assert latex.startswith(r"% Needs \usepackage{array}")
+    rows = [line for line in latex.splitlines() if line.startswith("A &")]
+    assert rows == [r"A & 0 & 1 & 2 & 3 \\", r"A & 4 & 5 & 6 & 7 \\", r"A & 8 & 9 & 10 & 11 \\"]

@@ -35,6 +35,7 @@ def test_every_target_finds_its_planted_truth(finished):
     views = scores(finished, "views")["colour_shape"]
     assert min(views["ads", "psnmi", 100], views["defaults", "psnmi", 100]) > 0.8
     assert views["ads_by_alpha@0.01", "view_count", 100] == 2
+    assert views["ads_by_alpha@1000.0", "view_count", 100] == 0
     assert scores(finished, "classification")["blobs"].xs("error", level="measure").max() < 0.2
     assert scores(finished, "metric_count")["blobs", "ads@2", "error", 100] < 0.2
     assert scores(finished, "circles")["planted_circles", "um2l", "ber", 100] < 0.35
@@ -58,10 +59,15 @@ def test_the_run_ends_by_naming_an_index_of_everything(finished):
         "<b>Real data:</b> Toy",
         "<b>Generated data:</b> Blobs &amp; noise",
         "<b>Generated data, as a stand-in:</b> Generated (for Objects)",
-        "<td>Blobs &amp; noise",
+        "<span>Blobs &amp; noise",
+        '<p class="run">This is the quick run',
+        "<h3>Table 1: ",
+        "own method: Triplets ADS.",
+        "<dt>BER</dt><dd>Balanced error rate",
         "How the views merge and vanish",
     ]:
         assert text in page
+    assert "<dt>PLML" not in page
 
 
 def test_snakemake_s_report_holds_the_tables_and_the_captioned_figures(finished, tmp_path):

@@ -13,7 +13,7 @@ Settings = dict[str, Any]
 
 # Paths and names, which stay text even when they look like numbers.
 _TEXT_KEYS = {"results", "downloads", "data_mirror", "replication_page", "label", "title", "sha256"}
-_TEXT_KEYS |= {"items", "pairs", "triplets", "id", "ignore", "categories", "missing"}
+_TEXT_KEYS |= {"items", "pairs", "triplets", "id", "ignore", "categories", "missing", "description"}
 _WORDS = {"true": True, "false": False, "null": None}
 
 

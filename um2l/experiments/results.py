@@ -1,7 +1,8 @@
 """An experiment's scores beside the published ones, as tables and figures receive them."""
 
+import pkgutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -29,6 +30,11 @@ class Results:
             pd.read_csv(published) if published else pd.DataFrame(columns=_PUBLISHED_COLUMNS),
             **layout,
         )
+
+    def table(self, function: str, title: str, papers: Sequence[str]) -> Table:
+        """The table that the dotted `function` makes. `papers` are the paper's own methods."""
+        labels = tuple(self.label(name) for name in self.methods if name in papers)
+        return replace(pkgutil.resolve_name(function)(self), title=title, papers=labels)
 
     def title(self, dataset: str) -> str:
         """The data set's name in print, which always admits to a stand-in."""
@@ -100,8 +106,8 @@ class Results:
 
     def fit_time(self, methods: Sequence[str] | None = None, note: str = "") -> Table:
         caption = (
-            "Processor seconds for one fit, tuning included. The first seed of a job also pays "
-            f"for loading, or once for building, the compiled code. {note}"
+            "Processor seconds for one fit, tuning included. Lower is better. The first seed of a "
+            f"job also pays for loading, or once for building, the compiled code. {note}"
         )
         methods = methods or self.plain_methods()
         return self.compare("fit_seconds", methods, caption, best=None, digits=2)

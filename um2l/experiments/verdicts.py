@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Literal
 
-import pandas as pd
-
 from um2l.experiments.results import Results
+from um2l.scores.comparing import compare
 
 _MOST_NAMED_DATASETS = 2
+_WORDS = {"better": "better than", "worse": "worse than", "unclear": "not clearly different from"}
 
 
 def verdict(
@@ -16,7 +16,7 @@ def verdict(
     """Compare `ours` with the best of `rivals`, passing over methods that did not run.
 
     A few data sets are judged one by one, over their seeds. More are judged together, over the
-    data sets. A gap within two standard errors of the paired differences is called level.
+    data sets.
     """
     rivals = [name for name in rivals if name in results.methods]
     if ours not in results.methods or not rivals:
@@ -28,17 +28,11 @@ def verdict(
         places = {"the mean": values.groupby("dataset").mean()}
     else:
         places = {entry["title"]: values.xs(name) for name, entry in results.datasets.items()}
+    if any(len(rows) < 2 for rows in places.values()):  # one seed decides nothing
+        return ""
     clauses = []
     for place, rows in places.items():
         rival = str(rows[rivals].mean().idxmax())
-        standing, gap = _standing(pd.Series(rows[ours] - rows[rival]))
-        clauses.append(f'{standing} "{results.label(rival)}" on {place} ({gap})')
+        standing, gain = _WORDS[compare(rows[ours], rows[rival])], (rows[ours] - rows[rival]).mean()
+        clauses.append(f'{standing} "{results.label(rival)}" on {place} (gain {gain:+.3f})')
     return f'"{results.label(ours)}" is {" and ".join(clauses)}.'
-
-
-def _standing(gains: pd.Series) -> tuple[str, str]:
-    gain, error = gains.mean(), gains.sem()
-    gap = f"gain {gain:+.3f}" + (f", s.e. {error:.3f}" if len(gains) > 1 else "")
-    if gain == 0 or abs(gain) <= 2 * error:
-        return "level with", gap
-    return "better than" if gain > 0 else "worse than", gap

@@ -23,7 +23,7 @@ _OPTIONS: dict[str, Any] = {
 
 def compiled(function: Callable[..., Any]) -> Any:
     """Compile on first use, and keep the result beside the source or in the user's cache."""
-    loop = njit(function, **_OPTIONS)
+    loop: Any = njit(function, **_OPTIONS)
     with suppress(RuntimeError, OSError):  # neither can be written to, or there is no source
         loop._cache = SealedCache(function)
     return loop

@@ -1,5 +1,5 @@
 REPORT = SOURCE / "workflow/report"
-CAPTIONS = yaml.safe_load((REPORT / "captions.yaml").read_bytes())
+CAPTIONS = read_yaml(REPORT / "captions.yaml")
 # The replication page shows these besides each experiment's first table.
 FURTHER_TABLES = {("ablation", "solvers"), ("classification", "wins")}
 FURTHER_TABLES |= {("circles", "f1"), ("circles", "plain_ber"), ("weak_labels", "first_proposal")}
@@ -44,21 +44,33 @@ def layout_of(experiment):
     }
 
 
+def wanted_table(experiment, name):
+    words = CAPTIONS.get(experiment, {})
+    titles = CAPTIONS["any"]["tables"] | words.get("tables", {})
+    return {
+        "function": f"um2l.experiments.{experiment}.tables.{name}",
+        "title": titles.get(name, name.replace("_", " ").capitalize()),
+        "papers": words.get("papers", []),
+    }
+
+
 def table_step(wildcards):
-    return showing("table", f"um2l.experiments.{wildcards.experiment}.tables", wildcards)
+    wanted = wanted_table(wildcards.experiment, wildcards.name)
+    layout = layout_of(wildcards.experiment)
+    return step("um2l.experiments.stages.table", [wanted["function"]], wanted=wanted, layout=layout)
 
 
 def figure_step(wildcards):
-    return showing("figure", f"um2l.experiments.{wildcards.experiment}.figures", wildcards)
-
-
-def showing(stage, module, wildcards):
-    function, layout = f"{module}.{wildcards.name}", layout_of(wildcards.experiment)
-    return step(f"um2l.experiments.stages.{stage}", [module], function=function, layout=layout)
+    function = f"um2l.experiments.{wildcards.experiment}.figures.{wildcards.name}"
+    layout = layout_of(wildcards.experiment)
+    return step("um2l.experiments.stages.figure", [function], function=function, layout=layout)
 
 
 def caption_of(experiment, figure):
-    return CAPTIONS.get(experiment, {}).get(figure, figure)
+    methods = layout_of(experiment)["methods"]
+    last = list(methods)[-1]
+    caption = CAPTIONS.get(experiment, {}).get("figures", {}).get(figure, figure)
+    return caption.replace("{last}", f'"{methods[last].get("label", last)}"')
 
 
 def regenerated_by(experiment):
@@ -77,6 +89,8 @@ def index_step(wildcards):
     experiments = {
         name: {
             "regenerates": regenerated_by(name),
+            "seeds": config[name]["seeds"],
+            "max_rows": config[name]["cases"].get("max_rows"),
             "datasets": list(map(describe_dataset, config[name]["datasets"])),
             "tables": config[name].get("tables", []),
             "figures": {key: caption_of(name, key) for key in config[name].get("figures", [])},
@@ -88,7 +102,9 @@ def index_step(wildcards):
         for name, study in STUDIES.items()
         if "studies" in config["targets"]
     }
-    return step("um2l.experiments.stages.index", experiments=experiments, studies=studies)
+    content = {"description": config["description"], "experiments": experiments, "studies": studies}
+    content["terms"] = read_yaml(REPORT / "terms.yaml")
+    return step("um2l.experiments.stages.index", content=content)
 
 
 def replication_step(wildcards):
@@ -97,14 +113,14 @@ def replication_step(wildcards):
             "regenerates": regenerated_by(name),
             "layout": layout_of(name),
             "tables": [
-                f"um2l.experiments.{name}.tables.{table}"
+                wanted_table(name, table)
                 for position, table in enumerate(config[name].get("tables", []))
                 if position == 0 or (name, table) in FURTHER_TABLES
             ],
         }
         for name in EXPERIMENTS
     }
-    uses = [function for entry in experiments.values() for function in entry["tables"]]
+    uses = [table["function"] for entry in experiments.values() for table in entry["tables"]]
     return step("um2l.experiments.stages.replication", uses, experiments=experiments)
 
 

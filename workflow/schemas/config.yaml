@@ -3,6 +3,7 @@ description: The workflow's configuration. config/README.md explains each key.
 type: object
 additionalProperties: false
 properties:
+  description: {type: string}
   targets:
     type: array
     minItems: 1
@@ -91,7 +92,7 @@ properties:
     $ref: "#/$defs/experiment"
     properties:
       tables: {items: {enum: [accuracy, coherence, distinct_words, fit_time]}}
-      figures: {items: {enum: [clouds]}}
+      figures: {items: {enum: [clouds, shared_clouds]}}
       cases:
         additionalProperties: false
         properties:

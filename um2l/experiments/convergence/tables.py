@@ -21,7 +21,8 @@ def prox_timing(results: Results) -> Table:
         "Processor time of the symmetric l2,1 proximal step at d = 200, by reweighting and by the "
         "iterative projection of Lim et al., to the same objective. Both are compiled, and pass "
         "once over a triangle in each iteration. Uneven matrices have rows of log-normal scale. "
-        "The paper gives neither its matrices nor its lambda."
+        "The paper gives neither its matrices nor its lambda. Reweighting is its own method. Lower "
+        "is better, but for the ratio of the two times."
     )
     means, deviations = _summary(results, "prox", _TIMING_COLUMNS, ["Matrix", "Lambda"])
     published = results.published.set_index("measure").rename(index=_TIMING_COLUMNS)
@@ -43,7 +44,7 @@ def deferral(results: Results) -> Table:
 def solvers(results: Results) -> Table:
     caption = (
         "Where each solver stops, from the same start, with one metric (convex) and with one "
-        "metric a reason (ads)."
+        "metric a reason (ads). Lower is better. The paper's own are alternating and stochastic."
     )
     columns = {"objective": "Objective", "seconds": "Processor seconds"}
     cells = _summary(results, "solvers", columns, ["Problem", "Solver"])

@@ -6,16 +6,18 @@ from um2l.experiments.table import Table
 fit_time = Results.fit_time
 
 _OURS = (
-    "One metric, alternating and annealed fit the paper's margin objective; annealed starts from "
-    "the reasons that the link likelihood finds. Our defaults fit that likelihood alone."
+    'Our defaults are the search: they fit the link likelihood alone. "One metric" and the columns '
+    "that name a solver fit the paper's margin objective. The latter start from the search's "
+    "reasons where they say so. Their alpha, and the cut below which a light feature does not "
+    "count, give the fewest features that are no worse on held-out training items."
 )
 
 
 def ber(results: Results) -> Table:
     caption = (
         "Balanced error rate of the features found for each reason (TPAMI supplement, Table 1). "
-        f"Each method is given the number of reasons, and {results.cases['pairs_per_reason']:,} "
-        f"labelled pairs a reason. {_OURS} SCA is a reconstruction."
+        f"Each method is given {results.cases['pairs_per_reason']:,} labelled pairs a reason and, "
+        f"unless its name says not, the number of reasons K. {_OURS} SCA is a reconstruction."
     )
     return results.compare("ber", results.plain_methods(), caption)
 

@@ -4,7 +4,17 @@ from functools import partial
 
 import numpy as np
 
-from um2l.experiments.replication.claims import Claim, Finding, in_most, listed, published, summary
+from um2l.experiments.replication.claims import (
+    Claim,
+    Finding,
+    beats_all,
+    by_seed,
+    in_most,
+    listed,
+    outcomes,
+    published,
+    summary,
+)
 from um2l.experiments.results import Results
 
 _SOURCE = "TPAMI 4"
@@ -26,15 +36,24 @@ def _reach_published(methods: list[str], results: Results) -> Finding:
     return bool(holds.all()), f"{evidence}; {holds.sum()} of {len(holds)} within the rule"
 
 
-def _triplets_beat_pairs(statistic: str, results: Results) -> Finding:
-    cells = summary(results, "error", _TRIPLETS + _PAIRS, statistic=statistic)
-    lower = cells[_TRIPLETS] < cells[_PAIRS].to_numpy()
-    return in_most(lower.stack(), "combinations")
+def _triplets_beat_pairs(results: Results) -> Finding:
+    gains = -by_seed(results, "error", _TRIPLETS + _PAIRS)
+    forms = zip(_TRIPLETS, _PAIRS, strict=True)
+    found = np.ravel([outcomes(gains, triplets, [pairs]) for triplets, pairs in forms])
+    better, worse = (found == "better").sum(), (found == "worse").sum()
+    return better > worse, f"better in {better} and worse in {worse} of {len(found)}"
+
+
+def _triplets_are_stabler(results: Results) -> Finding:
+    spreads = summary(results, "error", _TRIPLETS + _PAIRS, statistic="std")
+    return in_most((spreads[_TRIPLETS] < spreads[_PAIRS].to_numpy()).stack(), "combinations")
 
 
 def _triplet_ads_leads(results: Results) -> Finding:
+    others = [name for name in _VARIANTS if name != "triplet_ads"]
+    leads = beats_all(-by_seed(results, "error", _VARIANTS), "triplet_ads", others)
     means = summary(results, "error", _VARIANTS).mean().sort_values()
-    return means.index[0] == "triplet_ads", f"the lowest are {listed(results, means[:3])}"
+    return leads, f"the lowest are {listed(results, means[:3])}"
 
 
 def _ovs_falls_behind(results: Results) -> Finding:
@@ -63,20 +82,20 @@ CLAIMS = [
     Claim(
         _SOURCE,
         "Triplet ADS is the best variant overall.",
-        "It has the lowest mean error of the seven.",
+        "On the mean over the sets, it is better than each of the other six.",
         _triplet_ads_leads,
     ),
     Claim(
         _SOURCE,
         "Triplets mostly do better than pairs.",
-        "Their error is lower in over half of the combinations of set and similarity.",
-        partial(_triplets_beat_pairs, "mean"),
+        "They are better in more combinations of set and similarity than they are worse.",
+        _triplets_beat_pairs,
     ),
     Claim(
         _SOURCE,
         "Triplets are mostly more stable than pairs.",
         "Their standard deviation is lower in over half of those combinations.",
-        partial(_triplets_beat_pairs, "std"),
+        _triplets_are_stabler,
     ),
     Claim(
         _SOURCE,

@@ -2,8 +2,18 @@
 
 from functools import partial
 
-from um2l.experiments.replication.claims import Claim, Finding, listed, on_all, summary
+from um2l.experiments.replication.claims import (
+    Claim,
+    Finding,
+    beats_all,
+    by_seed,
+    listed,
+    on_all,
+    outcomes,
+    summary,
+)
 from um2l.experiments.results import Results
+from um2l.experiments.topics.score import READ_OUTS
 
 _ONE_METRIC = ["one_metric_pairs", "one_metric_triplets", "euclidean"]
 
@@ -11,21 +21,25 @@ _ONE_METRIC = ["one_metric_pairs", "one_metric_triplets", "euclidean"]
 def _scores_higher(measure: str, methods: list[str], results: Results) -> Finding:
     """The first of `methods` against the others, by the mean over the data sets."""
     means = summary(results, measure, methods).mean(skipna=False)
-    return means.iloc[0] > means.iloc[1:].max(), listed(results, means)
+    leads = beats_all(by_seed(results, measure, methods), methods[0], methods[1:])
+    return leads, listed(results, means)
 
 
 def _several_metrics_help(results: Results) -> Finding:
     """Set by set: each has another best rival, which a mean over the sets would hide."""
-    precision = summary(results, "average_precision", ["ovs", *_ONE_METRIC])
-    return on_all(results, precision["ovs"] > precision[_ONE_METRIC].max(axis=1))
+    precision = by_seed(results, "average_precision", ["ovs", *_ONE_METRIC])
+    return on_all(results, (outcomes(precision, "ovs", _ONE_METRIC) == "better").all(axis=1))
 
 
 def _finds_topics(method: str, results: Results) -> Finding:
-    coherent, evidence = _scores_higher("coherence", [method, "one_metric"], results)
-    words = summary(results, "distinct_words", [method, "one_metric"]).mean()
-    most = words["one_metric"] * results.methods[method]["options"]["n_metrics"]
-    evidence += f"; {words[method]:.0f} of {most:.0f} words are distinct"
-    return coherent and 2 * words[method] > most, evidence
+    holds, clauses = False, []
+    for by, label in READ_OUTS.items():
+        coherent, evidence = _scores_higher(f"coherence_{by}", [method, "one_metric"], results)
+        words = summary(results, f"distinct_words_{by}", [method, "one_metric"]).mean()
+        most = words["one_metric"] * results.methods[method]["options"]["n_metrics"]
+        holds |= coherent and 2 * words[method] > most
+        clauses.append(f"by {label}, {evidence}, and {words[method]:.0f} of {most:.0f} distinct")
+    return holds, "; ".join(clauses)
 
 
 CIRCLES = [
@@ -39,7 +53,8 @@ TOPICS = [
     Claim(
         "NIPS 4.3",
         "The metrics of OVS stand for different topics.",
-        "Their top words are more coherent (NPMI) than a single metric's, and over half distinct.",
+        "By either read-out, their top words have a better coherence (NPMI) than a single metric's "
+        "by the same one, and over half are distinct.",
         partial(_finds_topics, "ovs"),
     ),
     Claim(
@@ -58,13 +73,13 @@ WEAK_LABELS = [
     Claim(
         "NIPS 4.3",
         "OVS discovers labels that it was not given.",
-        "Its average precision on them is above that of guessing by frequency.",
+        "Its average precision on them is better than that of guessing by frequency.",
         partial(_scores_higher, "average_precision", ["ovs", "frequency"]),
     ),
     Claim(
         "NIPS 4.3",
         "Its several metrics are what finds them.",
-        "On each data set, it is also above that of one metric and of Euclidean distance.",
+        "On each data set, it is also better than one metric and Euclidean distance.",
         _several_metrics_help,
     ),
 ]

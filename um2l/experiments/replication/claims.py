@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from um2l.experiments.results import Results
+from um2l.scores.comparing import compare
 
 REPRODUCED, NOT_REPRODUCED, NOT_TESTABLE = "reproduced", "not reproduced", "not testable"
 
@@ -62,10 +63,38 @@ def summary(
         raise NotTestableError("This run has none of the methods or data sets in question.")
     seeds = results.seeds(methods)
     if statistic != "mean" and len(seeds) < 2:
-        raise NotTestableError("It takes several seeds to measure a spread.")
+        raise NotTestableError("It takes several seeds to tell a difference from chance.")
     cells = scores[scores["seed"].isin(seeds)].groupby(["dataset", "method"])["value"]
     values = cells.agg(lambda column: column.agg(statistic, skipna=False))
     return values.unstack().reindex(index=datasets, columns=list(methods))
+
+
+def by_seed(
+    results: Results, measure: str, methods: Sequence[str], datasets: Iterable[str] | None = None
+) -> pd.DataFrame:
+    """Like `summary`, but with a row for each data set and seed."""
+    datasets = summary(results, measure, methods, datasets, "std").index  # or it is not testable
+    scores = results.scores[results.scores["measure"] == measure]
+    values = scores.pivot(index=["dataset", "seed"], columns="method", values="value")
+    rows = pd.MultiIndex.from_product([datasets, results.seeds(methods)], names=values.index.names)
+    return values.reindex(index=rows, columns=list(methods))
+
+
+def outcomes(scores: pd.DataFrame, ours: str, rivals: Sequence[str]) -> pd.DataFrame:
+    """The one test on `by_seed`'s scores, higher being better: a row a set, a column a rival."""
+    return pd.DataFrame.from_dict(
+        {
+            dataset: {rival: compare(rows[ours], rows[rival]) for rival in rivals}
+            for dataset, rows in scores.groupby("dataset", sort=False)
+        },
+        orient="index",
+    )
+
+
+def beats_all(scores: pd.DataFrame, ours: str, rivals: Sequence[str]) -> bool:
+    """The same test, on each seed's mean over the data sets."""
+    means = scores.groupby("seed").mean(skipna=False)
+    return all(compare(means[ours], means[rival]) == "better" for rival in rivals)
 
 
 def published(results: Results, measure: str, statistic: str = "mean") -> pd.DataFrame:

@@ -2,10 +2,12 @@
 
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
-from um2l.experiments.replication.claims import Claim, Finding, NotTestableError, published
+from um2l.experiments.replication.claims import Claim, Finding, NotTestableError, by_seed, published
 from um2l.experiments.results import Results
+from um2l.scores.comparing import compare
 
 _PROX = "NIPS 4.1, TPAMI 6.1"
 _EXACT = 1e-8
@@ -28,7 +30,11 @@ def _converges_quickly(results: Results) -> Finding:
 
 def _is_faster(results: Results) -> Finding:
     ratios = _measures(results, "ratio:")
-    return ratios.min() > 1, f"ratios from {ratios.min():.1f} to {ratios.max():.1f}"
+    logs = [
+        np.log(by_seed(results, f"ratio:{setting}", ["prox"])["prox"]) for setting in ratios.index
+    ]
+    holds = all(compare(gains, 0) == "better" for gains in logs)
+    return holds, f"ratios from {ratios.min():.1f} to {ratios.max():.1f}"
 
 
 def _is_as_much_faster(results: Results) -> Finding:
@@ -67,7 +73,7 @@ CLAIMS = [
     Claim(
         _PROX,
         "It is faster than iterative projection.",
-        "It reaches the same objective sooner for every matrix and lambda.",
+        "Its time to the same objective is better for every matrix and lambda.",
         _is_faster,
     ),
     Claim(

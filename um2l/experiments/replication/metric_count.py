@@ -5,8 +5,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from um2l.experiments.replication.claims import Claim, Finding, NotTestableError, in_most, summary
+from um2l.experiments.replication.claims import Claim, Finding, NotTestableError, by_seed, in_most
 from um2l.experiments.results import Results
+from um2l.scores.comparing import compare
 
 _SOURCE = "NIPS 4.2"
 
@@ -15,14 +16,16 @@ def _by_count(results: Results, method: str, measure: str) -> pd.DataFrame:
     if method not in results.methods:
         raise NotTestableError(f"This run has no {method}.")
     counts = sorted(results.methods[method]["sweep"]["values"])
-    return summary(results, measure, [f"{method}@{k}" for k in counts]).set_axis(counts, axis=1)
+    return by_seed(results, measure, [f"{method}@{k}" for k in counts]).set_axis(counts, axis=1)
 
 
 def _near_lowest(results: Results, method: str) -> pd.DataFrame:
-    """Whether each count's error is within a binomial standard error of the lowest."""
-    errors = _by_count(results, method, "error")
-    lowest, n_tested = errors.min(axis=1), _by_count(results, method, "n_tested").max(axis=1)
-    return errors.le(lowest + np.sqrt(lowest * (1 - lowest) / n_tested), axis=0)
+    """Whether each count is no worse than the one with the lowest mean error."""
+    near = {}
+    for dataset, errors in _by_count(results, method, "error").groupby("dataset"):
+        lowest = errors[errors.mean().idxmin()]
+        near[dataset] = {count: compare(-errors[count], -lowest) != "worse" for count in errors}
+    return pd.DataFrame.from_dict(near, orient="index")
 
 
 def _has_a_turning_point(method: str, results: Results) -> Finding:
@@ -31,7 +34,8 @@ def _has_a_turning_point(method: str, results: Results) -> Finding:
 
 
 def _class_count_serves(results: Results) -> Finding:
-    near, classes = _near_lowest(results, "ads"), _by_count(results, "ads", "n_classes").max(axis=1)
+    near = _near_lowest(results, "ads")
+    classes = _by_count(results, "ads", "n_classes").groupby("dataset").max().max(axis=1)
     closest = {name: np.abs(near.columns - count).argmin() for name, count in classes.items()}
     return in_most(pd.Series([near.loc[name].iloc[at] for name, at in closest.items()]), "sets")
 
@@ -40,16 +44,15 @@ CLAIMS = [
     Claim(
         _SOURCE,
         "With more metrics, the error of ADS first falls and then rises.",
-        "On over half of the sets, both ends of the curve are more than a standard error, "
-        "sqrt(e (1 - e) / test rows), above its lowest point.",
+        "On over half of the sets, both ends of the curve are worse than its lowest point.",
         partial(_has_a_turning_point, "ads"),
     ),
     Claim(_SOURCE, "So does that of RGS.", "The same rule.", partial(_has_a_turning_point, "rgs")),
     Claim(
         _SOURCE,
         "About as many metrics as classes serves well.",
-        "On over half of the sets, ADS at the count nearest to that of the classes is within a "
-        "standard error of its lowest point.",
+        "On over half of the sets, ADS at the count nearest to that of the classes is no worse "
+        "than its lowest point.",
         _class_count_serves,
     ),
 ]

@@ -34,7 +34,8 @@ _INTRODUCTION = """\
 
 `make paper ARGS="all replication"` writes this page from the scores of `config/paper.yaml`; do not
 edit it. Each claim of the paper's two supplements, cited by section, is judged by the rule beside
-it. The rules are ours, and are in `um2l/experiments/replication`.
+it. The rules are ours, and are in `um2l/experiments/replication`. Where a rule or a caption calls
+one of our runs better or worse than another, a two-sided paired t-test at 5% says so.
 
 The main paper was not available to us, and the supplements leave much of their protocol unsaid:
 [workflow.md](workflow.md#targets) has our choices, and [margin.md](margin.md) our departures from

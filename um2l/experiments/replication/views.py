@@ -2,7 +2,15 @@
 
 from functools import partial
 
-from um2l.experiments.replication.claims import Claim, Finding, NotTestableError, listed, summary
+from um2l.experiments.replication.claims import (
+    Claim,
+    Finding,
+    NotTestableError,
+    beats_all,
+    by_seed,
+    listed,
+    summary,
+)
 from um2l.experiments.results import Results
 
 _CLEAN, _NOISY = "objects", "objects_noisy"
@@ -19,8 +27,8 @@ def _finds_both_views(method: str, datasets: list[str], results: Results) -> Fin
 
 def _beat(winners: list[str], losers: list[str], dataset: str, results: Results) -> Finding:
     psnmi = summary(results, "psnmi", winners + losers, [dataset]).loc[dataset]
-    ranked = psnmi.fillna(0).round(3)
-    return ranked[winners].min() > ranked[losers].max(), listed(results, psnmi)
+    scores = by_seed(results, "psnmi", winners + losers, [dataset]).fillna(0)
+    return all(beats_all(scores, winner, losers) for winner in winners), listed(results, psnmi)
 
 
 def _penalty_merges_views(results: Results) -> Finding:
@@ -57,20 +65,19 @@ CLAIMS = [
     Claim(
         "NIPS 4.4",
         "Methods that see the features find better views than those that see triplets alone.",
-        "Without noise, ADS and SCA have a higher PSNMI than MVTE and mmTSNE.",
+        "Without noise, ADS and SCA have a better PSNMI than MVTE and mmTSNE.",
         partial(_beat, ["ads", "sca"], ["mvte", "mmtsne"], _CLEAN),
     ),
     Claim(
         "NIPS 4.4",
         "ADS stands noise better than SCA.",
-        "With noise, its PSNMI is higher.",
+        "With noise, its PSNMI is better.",
         partial(_beat, ["ads"], ["sca"], _NOISY),
     ),
     Claim(
         "TPAMI 5",
         "A stronger penalty leaves fewer views.",
-        "ADS has fewer at the sweep's largest alpha than at its smallest. Views are counted "
-        "whatever their scale, and `annealed` shrinks both metrics without quite reaching zero.",
+        "ADS has fewer at the sweep's largest alpha than at its smallest.",
         _penalty_merges_views,
     ),
     Claim(

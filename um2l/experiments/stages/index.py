@@ -9,13 +9,12 @@ from um2l.experiments.records import Tree
 from um2l.files.atomic import atomic_path
 
 
-def run(template: Path, page: Path, experiments: Tree, studies: Tree, shown: list[Path]) -> None:
+def run(template: Path, page: Path, content: Tree, shown: list[Path]) -> None:
     """The files to be `shown` lie below the page's folder."""
     tables = {file.relative_to(page.parent).as_posix(): file for file in shown}
     layout = Template(template.read_text("utf-8"), autoescape=True, undefined=StrictUndefined)
     text = layout.render(
-        experiments=experiments,
-        studies=studies,
+        **content,
         fragment=lambda path: Markup(tables[path].read_text("utf-8")),
     )
     with atomic_path(page) as scratch:

@@ -1,6 +1,5 @@
 """Write the page that holds a run against the supplements."""
 
-import pkgutil
 from pathlib import Path
 
 from um2l.experiments.records import Tree, read_record
@@ -20,7 +19,7 @@ def run(
     sections = {}
     for file, (name, experiment) in zip(scores, experiments.items(), strict=True):
         results = Results.read(file, published_of.get(name), experiment["layout"])
-        tables = [pkgutil.resolve_name(function)(results) for function in experiment["tables"]]
+        tables = [results.table(**wanted) for wanted in experiment["tables"]]
         sections[name] = Section(experiment["regenerates"], results, tables)
     # From the runs, which may have been made on other machines than this one.
     machines = sorted({_describe(read_record(file)["provenance"]) for file in runs})

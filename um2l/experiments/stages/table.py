@@ -1,6 +1,5 @@
 """Write one table of an experiment as CSV, Markdown, LaTeX and HTML."""
 
-import pkgutil
 from pathlib import Path
 
 from um2l.experiments.records import Tree
@@ -14,11 +13,11 @@ def run(
     markdown: Path,
     latex: Path,
     html: Path,
-    function: str,
+    wanted: Tree,
     layout: Tree,
     published: Path | None = None,
 ) -> None:
-    table = pkgutil.resolve_name(function)(Results.read(scores, published, layout))
+    table = Results.read(scores, published, layout).table(**wanted)
     texts = {
         csv: table.to_csv(),
         markdown: table.to_markdown(),

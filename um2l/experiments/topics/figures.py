@@ -4,17 +4,21 @@ from matplotlib.figure import Figure
 
 from um2l.experiments.records import FirstSeed
 from um2l.experiments.results import Results
+from um2l.experiments.topics.score import READ_OUTS
 from um2l.plots.word_clouds import plot_word_clouds
-
-_READINGS = {"weight": "weights", "shared": "shared words"}
 
 
 def clouds(results: Results, first: FirstSeed) -> Figure:
-    """Every method that lists words, on the first data set."""
+    return _clouds(results, first, "weight")
+
+
+def shared_clouds(results: Results, first: FirstSeed) -> Figure:
+    return _clouds(results, first, "shared")
+
+
+def _clouds(results: Results, first: FirstSeed, by: str) -> Figure:
+    """Every method that has this read-out, on the first data set."""
     dataset = next(iter(results.datasets))
-    topics = {
-        f"{results.label(name)} ({_READINGS[method['options']['words_by']]})": run["topics"]
-        for name, method in results.methods.items()
-        if "topics" in (run := first.runs.get((dataset, name), {}))
-    }
-    return plot_word_clouds(topics, f"{results.title(dataset)}: the words of each metric")
+    words = {results.label(name): first.runs[dataset, name]["words"] for name in results.methods}
+    topics = {label: read[by] for label, read in words.items() if by in read}
+    return plot_word_clouds(topics, f"{results.title(dataset)}: each metric by its {READ_OUTS[by]}")

@@ -15,30 +15,29 @@ _WORDS_KEPT = 30
 
 
 def fit(given: Tree, method: Method) -> Tree:
-    """Two options are not the estimator's.
-
-    It `reads` the `tf_idf` of the case, or the raw `texts`. `words_by` is the `by` of
-    `top_features`.
-    """
+    """One option is not the estimator's: it `reads` the case's `tf_idf`, or the raw `texts`."""
     options = dict(method.options)
-    reads, by = options.pop("reads", "tf_idf"), options.pop("words_by", None)
+    reads = options.pop("reads", "tf_idf")
     items, unseen_items = {
         "tf_idf": [given["items"], given["unseen_items"]],
         "texts": [pd.DataFrame({"text": given[part]}) for part in ("texts", "unseen_texts")],
     }[reads]
-    if reads == "texts" and by == "weight":
-        raise ValueError("A model of raw texts has no weight for each word: use words_by: shared.")
     model = replace(method, options=options).build(items=items)
-    learned: Tree = {"fit_seconds": cpu_seconds(model.fit, given["triplets"])}
+    learned: Tree = {"fit_seconds": cpu_seconds(model.fit, given["triplets"]), "words": {}}
     learned["margins"] = model.decision_function(given["unseen"], items=unseen_items)
-    if by is not None:
-        with_words = _WithWords(model, given["items"]) if reads == "texts" else model
-        top = top_features(with_words, _WORDS_KEPT, by=by, names=given["words"])
-        learned["topics"] = [
-            dict(zip(words["feature"], words["score"], strict=True))
-            for _, words in top.groupby("reason")
-        ]
+    if reads == "texts":  # such a model has no weight for each word
+        learned["words"]["shared"] = _topics(_WithWords(model, given["items"]), "shared", given)
+    elif hasattr(model, "feature_weights_"):
+        learned["words"] = {by: _topics(model, by, given) for by in ("weight", "shared")}
     return learned | {"model": learned_by(model)}
+
+
+def _topics(model: Any, by: str, given: Tree) -> list[dict[str, float]]:
+    top = top_features(model, _WORDS_KEPT, by=by, names=given["words"])
+    return [
+        dict(zip(words["feature"], words["score"], strict=True))
+        for _, words in top.groupby("reason")
+    ]
 
 
 class _WithWords:

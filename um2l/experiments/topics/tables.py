@@ -1,8 +1,12 @@
 """Accuracy on unseen triplets, and two scores of the metrics' words."""
 
+from dataclasses import replace
+
+import pandas as pd
+
 from um2l.experiments.results import Results
 from um2l.experiments.table import Table
-from um2l.experiments.topics.score import TOP_WORDS
+from um2l.experiments.topics.score import READ_OUTS, TOP_WORDS
 from um2l.experiments.verdicts import verdict
 
 fit_time = Results.fit_time
@@ -29,7 +33,7 @@ def coherence(results: Results) -> Table:
         f"Coherence (NPMI, over all documents) of a metric's {TOP_WORDS} leading words, averaged "
         "over the metrics. Metrics that repeat one list can score well: see the distinct words."
     )
-    return results.compare("coherence", _with_words(results), caption, best="max")
+    return _by_read_out(results, "coherence", caption, digits=3)
 
 
 def distinct_words(results: Results) -> Table:
@@ -37,8 +41,20 @@ def distinct_words(results: Results) -> Table:
         f"Number of different words among the {TOP_WORDS} leading ones of all the metrics. Our "
         "defaults choose their own number of metrics, which bounds theirs."
     )
-    return results.compare("distinct_words", _with_words(results), caption, best="max", digits=1)
+    return _by_read_out(results, "distinct_words", caption, digits=1)
 
 
-def _with_words(results: Results) -> list[str]:
-    return [n for n in results.plain_methods() if "words_by" in results.methods[n]["options"]]
+def _by_read_out(results: Results, measure: str, caption: str, digits: int) -> Table:
+    scored = set(results.scores.loc[results.scores["measure"] == f"{measure}_shared", "method"])
+    methods = [name for name in results.plain_methods() if name in scored]
+    caption += (
+        " Words are read off by the metric's weights, or as those that its close pairs share. "
+        "N/A: a model of raw texts has no weight for each word."
+    )
+    tables = {
+        label: results.compare(f"{measure}_{by}", methods, caption, "max", digits)
+        for by, label in READ_OUTS.items()
+    }
+    means = pd.concat({label: t.means for label, t in tables.items()}, names=["Read-out"])
+    deviations = pd.concat({label: t.deviations for label, t in tables.items()})
+    return replace(tables[READ_OUTS["weight"]], means=means, deviations=deviations)

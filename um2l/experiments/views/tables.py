@@ -25,5 +25,8 @@ def weaker_view(results: Results) -> Table:
 
 
 def view_count(results: Results) -> Table:
-    caption = "Number of distinct views found, out of two."
+    caption = (
+        "Number of distinct views found, out of two. A metric whose mean squared distance is under "
+        "a hundredth of the margin has vanished."
+    )
     return results.compare("view_count", results.plain_methods(), caption, best=None, digits=1)
