@@ -1,7 +1,7 @@
 # The index page spells out those of these that it uses.
 ACS: "Average case similarity: the mean of a pair's distances under the metrics"
 ADS: "Apical dominating similarity: a pair is alike if it is close under any one metric"
-AUC: "Area under the ROC curve: the chance that a link ranks above a non-link"
+AUC: "Area under the receiver operating characteristic: the chance that a link ranks above a non-link"
 BER: Balanced error rate
 EGO: McAuley and Leskovec's model of social circles in ego networks
 EIG: Metric learning as eigenvalue optimisation

@@ -85,4 +85,5 @@ def _choose(start: UM2LPairs, pairs: np.ndarray, y: np.ndarray) -> tuple[float, 
         lowest = losses[alpha, 0].mean()
     best = min(losses.values(), key=np.mean)
     as_good = [key for key in losses if compare(-losses[key], -best) != "worse"]
-    return min(as_good, key=sizes.__getitem__)
+    # Of equals the larger cut, as the final fit's finer tolerance leaves more light features.
+    return min(as_good, key=lambda key: (sizes[key], -key[1]))
