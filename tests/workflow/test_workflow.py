@@ -216,6 +216,6 @@ def test_it_runs_as_a_module_of_another_workflow(checkout, tmp_path):
         f"module um2l:\n    snakefile: {str(checkout / 'Snakefile')!r}\n    config: {settings}\n"
         "use rule * from um2l as um2l_*\n"
     )
-    command = [sys.executable, "-m", "snakemake", "--cores", "1", "um2l_all"]
+    command = [sys.executable, "-m", "snakemake", "um2l_all", "--cores=1", "--scheduler=greedy"]
     subprocess.run(command, cwd=tmp_path, check=True, timeout=300)
     assert "Label frequency" in (tmp_path / "theirs/index.html").read_text()

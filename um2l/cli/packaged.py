@@ -18,6 +18,7 @@ def run(arguments: Namespace) -> int:
     """Run Snakemake here. The user's own arguments come last, so they override ours."""
     snakefile = workflow_root() / "Snakefile"
     command = [sys.executable, "-m", "snakemake", "--cores", "all", "--snakefile", str(snakefile)]
+    command += ["--scheduler", "greedy"]  # the default needs a solver, and runs it before each job
     with subprocess.Popen([*command, *arguments.snakemake]) as snakemake:
         while True:
             try:
