@@ -15,7 +15,7 @@ from um2l.files.tables import write_csv
 
 _LATEX_ESCAPES = str.maketrans({**LATEX_ESCAPE_RULES, "|": r"\textbar{}", "[": "{[}", "*": "{*}"})
 _LATEX_COLUMN = r">{{\raggedright\arraybackslash}}p{{\dimexpr{:.3f}\linewidth-2\tabcolsep}}"
-_MOST_LATEX_COLUMNS = 5
+_MOST_LATEX_COLUMNS = 4
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Table:
         caption = _latex_text(f"{title}{self.caption} {self.legend}")
         lines = [r"% Needs \usepackage{array}"]
         for block in np.array_split(np.arange(n_values), -(-n_values // _MOST_LATEX_COLUMNS)):
-            shares = [0.17, *[0.12] * (n_labels - 1)]
+            shares = [0.22, *[0.13] * (n_labels - 1)]
             shares += [(0.99 - sum(shares)) / len(block)] * len(block)
             columns = "".join(_LATEX_COLUMN.format(share) for share in shares)
             head, *body = (
@@ -96,7 +96,7 @@ class Table:
                 for row in rows
             )
             lines += [r"\begin{table}", rf"\caption{{{caption}}}"]
-            lines += [r"\centering\footnotesize\setlength{\tabcolsep}{2pt}"]
+            lines += [r"\smallskip\centering\footnotesize\setlength{\tabcolsep}{2pt}"]
             lines += [rf"\begin{{tabular}}{{{columns}}}", r"\hline", head, r"\hline", *body]
             lines += [r"\hline", r"\end{tabular}", r"\end{table}"]
             caption = _latex_text(f"{title}Continued.")
@@ -132,4 +132,4 @@ def markdown_text(text: str) -> str:
 
 
 def _latex_text(text: str) -> str:
-    return " ".join(text.split()).translate(_LATEX_ESCAPES)
+    return re.sub(r'"(.*?)"', r"``\1''", " ".join(text.split()).translate(_LATEX_ESCAPES))
