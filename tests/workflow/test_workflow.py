@@ -67,7 +67,6 @@ def test_the_run_ends_by_naming_an_index_of_everything(finished):
         "How the views merge and vanish",
     ]:
         assert text in page
-    assert "<dt>PLML" not in page
 
 
 def test_snakemake_s_report_holds_the_tables_and_the_captioned_figures(finished, tmp_path):

@@ -1,4 +1,4 @@
-# The index page spells out those of these that it uses.
+# The abbreviations of the tables and figures, which the index page spells out.
 ACS: "Average case similarity: the mean of a pair's distances under the metrics"
 ADS: "Apical dominating similarity: a pair is alike if it is close under any one metric"
 AUC: "Area under the receiver operating characteristic: the chance that a link ranks above a non-link"
