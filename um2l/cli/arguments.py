@@ -101,7 +101,7 @@ def _fit(command: _Command) -> None:
     tuning.add_argument("--alpha", metavar="A", type=_positive, help="the penalty's strength")
     tuning.add_argument("--rank", metavar="R", type=_rank, help="a number, 'full' or 'diagonal'")
     tuning.add_argument(
-        "--folds", metavar="N", type=int, help="held-out folds (default 3 to 5; 0 for none)"
+        "--folds", metavar="N", type=int, help="held-out folds (default 3; 0 for none)"
     )
     tuning.add_argument("--seed", metavar="N", type=_at_least(0), default=0, help="default 0")
     tuning.add_argument("--jobs", metavar="N", type=_at_least(1), help="threads to use")
@@ -135,6 +135,7 @@ def _explain(command: _Command) -> None:
     )
     _model_argument(explain)
     explain.add_argument("ids", metavar="ID", nargs=2, help="the two items")
+    explain.add_argument("--evidence", action="store_true", help="list the parts of the log odds")
     _new_items_options(explain)
 
 

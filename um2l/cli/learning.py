@@ -13,12 +13,14 @@ from typing import Any
 from um2l import load_model
 from um2l.cli.messages import printable, tell
 from um2l.estimators.persistence import is_model_file
+from um2l.estimators.review.sentences import listed
 from um2l.evaluation.summary import summary_of
 from um2l.experiments.study import Study, run_study
 from um2l.report.page import is_report_file, write_report
 
 # Only a file that um2l wrote, and of the same kind, is ever replaced.
 _IS_OURS = {"model": is_model_file, "report": is_report_file}
+_GROUPS_SHOWN = 8
 
 
 def fit(arguments: Namespace) -> None:
@@ -96,11 +98,23 @@ def _summary(model: Any) -> Iterator[str]:
     findings = summary_of(model)
     yield f"{findings.headline}, from {findings.learned_from}."
     yield ""
-    for reason in findings.reasons:
-        yield f"  Reason {reason.number}  {reason.share:4.0%} of links  {reason.make_up}"
+    metrics = [reason for reason in findings.reasons if reason.kind == "metric"]
+    shown = findings.reasons[: len(metrics) + _GROUPS_SHOWN]
+    for reason in shown:
+        start = f"  Reason {reason.number:<2} {reason.share:4.0%} of links  "
+        doubt = " (unconfirmed)" if findings.scores and not reason.confirmed else ""
+        yield from textwrap.wrap(
+            reason.sentence + doubt, 96, initial_indent=start, subsequent_indent=" " * len(start)
+        )
+    if n_more := len(findings.reasons) - len(shown):
+        yield f"  The report lists {n_more} smaller group{'s' * (n_more > 1)} too."
+    if findings.important:
+        shares = [f"{name} ({share:.0%})" for name, share in findings.important.items()]
+        yield ""
+        yield from textwrap.wrap(f"Most is lost without {listed(shares, 8)}.", 96)
     if findings.scores:
         yield ""
-        yield f"On unseen items ({findings.measure}):"
+        yield f"{findings.meaning}:"
         for score in findings.scores:
             yield f"  {score.method:<20}{score.text:>6}"
     yield ""

@@ -6,43 +6,36 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from um2l.estimators.review.review import ranking, review_of, sample_links
 from um2l.kernels.arrays import dense
 
 MAX_MAPPED_ITEMS = 800
-MAX_SAMPLED_LINKS = 1_000
 _DRAWN_LINKS = 70
 _CLASSES_TOLD_APART = 6
+_METHODS = {
+    "model": "This model",
+    "one_metric": "One learned metric",
+    "euclidean": "Plain likeness",
+    "chance": "Guessing",
+    "possible": "At best",
+}
 
 
 def column_shares(model: Any) -> pd.DataFrame:
-    """Each column's share of each metric's weight; a row for each reason."""
-    weights = model.column_weights_.rename(columns=str)
-    return weights.div(weights.sum(axis=1), axis=0).fillna(0.0)
+    """Each column's share of each metric's importance; a row for each metric."""
+    importances = ranking(model.fitted_, review_of(model).importances)
+    return importances.div(importances.sum(axis=1), axis=0).fillna(0.0)
 
 
-def main_columns(shares: pd.Series) -> list[str]:
-    """The columns that matter to one reason, the weightiest first.
-
-    Even 1% counts: a category needs little weight to keep its groups apart.
-    """
-    used = shares[shares > 0].sort_values(ascending=False, kind="stable")
-    return list(used.index[(used >= 0.01) | (used.cumsum() - used < 0.95)])
+def held_out_of(model: Any) -> dict[str, Any] | None:
+    """The scores on unseen items: those that its study recorded, or else its review's."""
+    return model.metadata_.get("held_out") or next(iter(review_of(model).held_out), None)
 
 
 def held_out_rows(model: Any) -> dict[str, list[float]]:
     """Each method's held-out score in every fold, this model first. Empty if there are none."""
-    if not model.metadata_.get("held_out"):
-        return {}
-    folds = model.metadata_["held_out"]["folds"]
-    rows = {
-        "This model": folds["model"],
-        "One learned metric": folds["one_metric"],
-        "Euclidean distance": folds["euclidean"],
-        "Guessing": folds["chance"],
-    }
-    if model.n_metrics_ == 1 and folds["one_metric"] == folds["model"]:
-        del rows["One learned metric"]
-    return rows
+    folds = (held_out_of(model) or {}).get("folds", {})
+    return {label: folds[name] for name, label in _METHODS.items() if name in folds}
 
 
 def item_classes(model: Any) -> pd.Categorical | None:
@@ -54,28 +47,6 @@ def item_classes(model: Any) -> pd.Categorical | None:
     if len(common) > _CLASSES_TOLD_APART:
         labels = labels.where(labels.isin(common[: _CLASSES_TOLD_APART - 1]), "(other classes)")
     return pd.Categorical(labels)
-
-
-def sample_links(model: Any) -> pd.DataFrame:
-    """Random training links: `first` and `second` (positions), `reason` and `distance`."""
-    rng, fitted = np.random.default_rng(0), model.fitted_
-    n_items = len(fitted.kept_items())
-    if model.constraints_ is None:  # a classifier links each item to near ones of its class
-        asked = rng.permutation(n_items)[:MAX_SAMPLED_LINKS]
-        reasons = list(range(model.n_metrics_))
-        _, near, _ = fitted.item_search.nearest(asked, min(3, n_items - 1), reasons)
-        links = np.column_stack([asked.repeat(near.shape[1]), near.ravel()])
-        links = links[fitted.labels[links[:, 0]] == fitted.labels[links[:, 1]]]
-    elif model.constraints_.shape[1] == 2:
-        links = model.constraints_[model.links_]
-    else:
-        links = model.constraints_[:, :2]
-    links = np.sort(rng.permutation(links[links[:, 0] != links[:, 1]])[:MAX_SAMPLED_LINKS])
-    sample = pd.DataFrame(links, columns=["first", "second"]).drop_duplicates()
-    if sample.empty:
-        return sample.assign(reason=0, distance=0.0)
-    distances, deciding = fitted.geometry.closest(fitted.table, sample.to_numpy())
-    return sample.assign(reason=deciding, distance=distances)
 
 
 @dataclass(frozen=True)
@@ -93,8 +64,8 @@ class ItemMap:
 
 def item_map(model: Any, reason: int, links: pd.DataFrame | None = None) -> ItemMap:
     """Map the stored items, or a sample of them, under one reason."""
-    links = sample_links(model) if links is None else links
-    is_own = links["reason"] == reason
+    links = sample_links(model.fitted_) if links is None else links
+    is_own = links["metric"] == reason
     own, other = (
         links.loc[rows, ["first", "second"]].to_numpy()[:count]
         for rows, count in [(is_own, _DRAWN_LINKS), (~is_own, _DRAWN_LINKS // 2)]

@@ -5,56 +5,51 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from um2l.evaluation.pictures import column_shares, held_out_rows, main_columns
+from um2l.estimators.review.review import POPULARITY_DRIVES, main_columns, review_of
+from um2l.estimators.review.sentences import listed
+from um2l.evaluation.pictures import column_shares, held_out_of, held_out_rows
 from um2l.fitting.geometry.link import LinkGeometry
 
 # The threshold is half of the likeliest pairs' chance.
 _PLAINLY_A_SAMPLE = 0.25
 _MEANINGS = {
+    "ten likeliest": "Of the ten likeliest links for a new item, how many are known to be right",
+    "likeliest pairs": "Of ten pairs with a new item that are rated among the likeliest, how many are links",
+    "balanced accuracy": "How often an item is given its right class, with every class counting alike",
     "accuracy": "How often an item is given its right class",
     "link AUC": "How often a linked pair comes out likelier than an unlinked one",
     "triplets right": "How often the closer item of a triplet does come out closer",
 }
+_OUT_OF_TEN = ("ten likeliest", "likeliest pairs")
 
 
 @dataclass(frozen=True)
 class Reason:
-    """One metric. `columns` has the share of each column that matters to it, largest first."""
+    """A row of `reasons_`. `columns` has each main column's share of its importance, largest first."""
 
     number: int  # from 1
+    kind: str
     share: float
+    confirmed: bool
+    sentence: str
     columns: dict[str, float]
 
     @property
     def main(self) -> list[str]:
-        """The columns' names."""
         return list(self.columns)
-
-    @property
-    def title(self) -> str:
-        """The columns that make up most of it."""
-        return listed(self.main, 4)
-
-    @property
-    def make_up(self) -> str:
-        """The same columns, with their shares."""
-        return listed([f"{name} ({self.columns[name]:.0%})" for name in self.main], 4)
 
 
 @dataclass(frozen=True)
 class Score:
-    """One method's held-out score: the mean, and each fold's."""
+    """One method's held-out score, from 0 to 1: the mean, each fold's, and the mean in words."""
 
     method: str
     value: float
     folds: list[float]
-
-    @property
-    def text(self) -> str:
-        """The mean as a percentage."""
-        return f"{self.value:.1%}"
+    text: str
 
 
 @dataclass(frozen=True)
@@ -64,10 +59,12 @@ class Summary:
     headline: str
     learned_from: str
     reasons: list[Reason]
+    important: dict[str, float]  # each main column's share of all the importance
     unused: list[str]
     measure: str
     meaning: str
     scores: list[Score]
+    n_tested: int
     verdict: str
     is_trusted: bool
     method: str
@@ -76,33 +73,62 @@ class Summary:
 
 def summary_of(model: Any) -> Summary:
     """Put a fitted model into words."""
-    shares = column_shares(model)
-    reasons = []
-    for index, share in enumerate(model.reason_shares_):
-        columns = shares.iloc[index]
-        reasons.append(Reason(index + 1, float(share), columns[main_columns(columns)].to_dict()))
-    held_out = model.metadata_.get("held_out")
-    measure = held_out["measure"] if held_out else ""
-    is_trusted = bool(held_out) and held_out["model_is"]["chance"] == "better"
-    count = "One reason" if len(reasons) == 1 else f"{len(reasons)} reasons"
+    review, held_out = review_of(model), held_out_of(model)
+    reasons, measure = list(_reasons(model)), held_out["measure"] if held_out else ""
+    importances = pd.Series(np.nansum(review.importances, axis=0), model.table_.names)
+    used = {name for reason in reasons for name in reason.columns}
+    has_features = model.fitted_.context.has_features
+    meaning = _MEANINGS.get(measure, "")
+    scores = [
+        Score(
+            method,
+            mean := fmean(folds),
+            folds,
+            f"{10 * mean:.1f}" if measure in _OUT_OF_TEN else f"{mean:.1%}",
+        )
+        for method, folds in held_out_rows(model).items()
+    ]
     return Summary(
-        headline=f"{count} for being alike"
-        + (", unconfirmed" if held_out and not is_trusted else ""),
-        learned_from=model.metadata_.get("learned_from", f"{shares.shape[1]:,} columns"),
+        headline=_headline(reasons, bool(held_out)),
+        learned_from=model.metadata_.get("learned_from", f"{len(importances):,} columns"),
         reasons=reasons,
-        unused=[name for name in shares if not any(name in r.columns for r in reasons)],
+        important={
+            name: importances[name] / importances.sum() for name in main_columns(importances)
+        },
+        unused=[name for name in importances.index if has_features and name not in used],
         measure=measure,
-        meaning=_MEANINGS.get(measure, ""),
-        scores=[
-            Score(method, fmean(folds), folds) for method, folds in held_out_rows(model).items()
-        ],
-        verdict=_verdict(held_out, model),
-        is_trusted=is_trusted,
+        meaning=meaning if has_features else meaning.replace("a new item", "an item"),
+        scores=scores,
+        n_tested=held_out["n_tested"] if held_out else 0,
+        verdict=_verdict(held_out, review.popularity),
+        is_trusted=bool(held_out and held_out["model_is"]["chance"] == "better"),
         method="link likelihood"
         if model.fitted_.is_likelihood
         else f"{model.similarity} similarity, {model.solver} solver",
-        notes=[*_notes_on_links(model), *model.metadata_.get("notes", []), *model.encoding_notes_],
+        notes=[
+            *_notes_on_links(model),
+            *model.metadata_.get("notes", []),
+            *review.notes,
+            *model.encoding_notes_,
+        ],
     )
+
+
+def _reasons(model: Any) -> Iterator[Reason]:
+    of_groups = model.importances_.iloc[model.n_metrics_ :].fillna(0)
+    shares = pd.concat([column_shares(model), of_groups.div(of_groups.sum(axis=1), axis=0)])
+    for number, kind, share, confirmed, sentence in model.reasons_.itertuples():
+        columns = shares.iloc[number]
+        main = main_columns(columns) if model.fitted_.context.has_features else []
+        yield Reason(number + 1, kind, share, confirmed, sentence, columns[main].to_dict())
+
+
+def _headline(reasons: list[Reason], is_tested: bool) -> str:
+    count, n_confirmed = len(reasons), sum(reason.confirmed for reason in reasons)
+    found = "One reason for being alike" if count == 1 else f"{count} reasons for being alike"
+    if not is_tested or n_confirmed == count:
+        return found
+    return f"{found}, {f'{n_confirmed} of them confirmed' if n_confirmed else 'unconfirmed'}"
 
 
 def _notes_on_links(model: Any) -> Iterator[str]:
@@ -123,14 +149,7 @@ def _notes_on_links(model: Any) -> Iterator[str]:
         )
 
 
-def listed(names: list[str], most: int) -> str:
-    """Join names as in "a, b and c", or "a, b and 5 more"."""
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]])) or "no column"
-
-
-def _verdict(held_out: dict[str, Any] | None, model: Any) -> str:
+def _verdict(held_out: dict[str, Any] | None, popularity: float) -> str:
     if not held_out:
         return "This model was not tested on unseen items, so treat what it found as a guess."
     model_is = held_out["model_is"]
@@ -139,26 +158,15 @@ def _verdict(held_out: dict[str, Any] | None, model: Any) -> str:
             "Do not rely on this model: on unseen items it is not clearly better than guessing. "
             "Other columns, or more examples, may help."
         )
-    if model.n_metrics == 1:
-        several = "One metric was asked for, so several were not tried."
-    elif model.n_metrics_ == 1:
-        several = "Several metrics do not help here: one describes these data."
-    elif model_is["one_metric"] == "better":
-        several = "Several metrics help here: on unseen items they clearly beat a single one."
-    elif fmean(held_out["folds"]["model"]) > fmean(held_out["folds"]["one_metric"]) + 0.02:
-        several = (
-            "Several metrics may help here: they lead a single one on unseen items, but the tests "
-            "vary too much to be sure."
+    verdict = "The model is clearly better than guessing."
+    if "euclidean" in model_is:
+        than = {"better": "and than", "unclear": "but not than", "worse": "but worse than"}
+        verdict = (
+            f"The model is clearly better than guessing, {than[model_is['euclidean']]} plain "
+            "likeness, which needs no learning and counts all columns alike."
         )
-    else:
-        than = "better" if model_is["one_metric"] == "worse" else "about as well"
-        several = (
-            f"Several metrics do not help here: a single one does {than} on unseen items, so do "
-            "not read much into the split into reasons."
+    if popularity > POPULARITY_DRIVES:
+        verdict += (
+            " Popularity drives these links: who is linked a lot counts more than who is alike."
         )
-    euclidean = {
-        "better": "is clearly better than",
-        "unclear": "is not clearly better than",
-        "worse": "is worse than",
-    }[model_is["euclidean"]]
-    return f"{several} The model {euclidean} Euclidean distance, which counts all columns alike."
+    return verdict

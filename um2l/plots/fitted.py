@@ -10,12 +10,13 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from um2l.estimators.review.review import sample_links
 from um2l.evaluation.pictures import (
     column_shares,
+    held_out_of,
     held_out_rows,
     item_classes,
     item_map,
-    sample_links,
 )
 from um2l.plots.colors import GREY, PALETTE, color
 from um2l.plots.style import MARKERS, styled
@@ -23,7 +24,7 @@ from um2l.plots.style import MARKERS, styled
 
 @styled()
 def plot_reasons(model: Any, n_columns: int = 12) -> Figure:
-    """What each reason is made of: the shares of the `n_columns` weightiest columns."""
+    """What each metric needs: the shares of the `n_columns` most important columns."""
     shares = column_shares(model)
     shares = shares[shares.max().nlargest(n_columns).index]
     home = np.where(shares.max() >= 0.01, shares.to_numpy().argmax(axis=0), len(shares))
@@ -32,7 +33,7 @@ def plot_reasons(model: Any, n_columns: int = 12) -> Figure:
     for reason, axes in enumerate(panels):
         axes.barh(range(shares.shape[1]), shares.iloc[reason], color=color(reason))
         axes.set_yticks(range(shares.shape[1]), [name[:30] for name in shares.columns])
-        axes.set(title=_title(model, reason), xlabel="share of the weight")
+        axes.set(title=_title(model, reason), xlabel="share of the importance")
         axes.set_ylim(shares.shape[1] - 0.5, -0.5)
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return figure
@@ -44,7 +45,7 @@ def plot_maps(model: Any, reason: int | None = None) -> Figure:
     if reason is not None and not 0 <= reason < model.n_metrics_:
         raise ValueError(f"reason must be from 0 to {model.n_metrics_ - 1}, not {reason}.")
     reasons = range(model.n_metrics_) if reason is None else [reason]
-    links, classes = sample_links(model), item_classes(model)
+    links, classes = sample_links(model.fitted_), item_classes(model)
     figure, panels = _panels(len(reasons), (3.0, 3.2), share=False)
     for shown, axes in zip(reasons, panels, strict=True):
         view = item_map(model, shown, links)
@@ -71,16 +72,16 @@ def plot_maps(model: Any, reason: int | None = None) -> Figure:
 
 @styled()
 def plot_held_out(model: Any) -> Figure:
-    """The held-out scores of a model from `um2l fit` or a study; a dot for each fold."""
-    rows = held_out_rows(model)
-    if not rows:
-        raise ValueError("This model has no held-out scores: `um2l fit` and studies record them.")
+    """The held-out scores, with a dot for each fold."""
+    held_out, rows = held_out_of(model), held_out_rows(model)
+    if held_out is None:
+        raise ValueError("This model has no held-out scores: it could not be, or was not, tested.")
     figure, (axes,) = _panels(1, (5.0, 2.0), share=False)
     for row, folds in enumerate(rows.values()):
         axes.barh(row, np.mean(folds), color=GREY if row else color(0))
         axes.plot(folds, np.full(len(folds), row), "k.", markersize=3)
     axes.set_yticks(range(len(rows)), list(rows))
-    axes.set(xlim=(0, 1), xlabel=f"{model.metadata_['held_out']['measure']} on unseen items")
+    axes.set(xlim=(0, 1), xlabel=f"{held_out['measure']} on unseen items")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.invert_yaxis()
     return figure
@@ -107,4 +108,4 @@ def _panels(count: int, size: tuple[float, float], share: bool) -> tuple[Figure,
 
 
 def _title(model: Any, reason: int) -> str:
-    return f"Reason {reason + 1}: {model.reason_shares_[reason]:.0%} of links"
+    return f"Reason {reason + 1}: {model.reasons_['share'][reason]:.0%} of links"

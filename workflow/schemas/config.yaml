@@ -3,6 +3,7 @@ description: The workflow's configuration. config/README.md explains each key.
 type: object
 additionalProperties: false
 properties:
+  description: {type: string}
   targets:
     type: array
     minItems: 1
@@ -91,7 +92,7 @@ properties:
     $ref: "#/$defs/experiment"
     properties:
       tables: {items: {enum: [accuracy, coherence, distinct_words, fit_time]}}
-      figures: {items: {enum: [clouds]}}
+      figures: {items: {enum: [clouds, shared_clouds]}}
       cases:
         additionalProperties: false
         properties:
@@ -304,3 +305,10 @@ $defs:
       member: {type: string}
       count: {$ref: "#/$defs/count"}
       names: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
+      archive:
+        type: object
+        additionalProperties: false
+        required: [url, member]
+        properties:
+          url: {type: string, pattern: '^https?://'}
+          member: {type: string}

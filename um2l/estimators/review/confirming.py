@@ -4,9 +4,9 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.preprocessing import normalize
 
+from um2l.comparing import compare
 from um2l.estimators.review.trials import Trial
 from um2l.kernels.arrays import Array
-from um2l.scores.comparing import compare
 
 #: Two reasons are the same from this cosine up: of their columns' weights, or of their members.
 _SAME = 0.7

@@ -109,7 +109,9 @@ def ranking(fitted: Fitted, importances: Array) -> pd.DataFrame:
     """The metrics' importances; or their weights, where no column was found to matter."""
     weights = fitted.geometry.column_weights(len(fitted.table.names))
     own = np.nan_to_num(importances[: len(weights)])
-    return pd.DataFrame(np.where(own.any(axis=1)[:, None], own, weights), None, fitted.table.names)
+    return pd.DataFrame(
+        np.where(own.any(axis=1, keepdims=True), own, weights), None, fitted.table.names
+    )
 
 
 def sample_links(fitted: Fitted) -> pd.DataFrame:

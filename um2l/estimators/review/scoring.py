@@ -6,11 +6,11 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.base import clone
 
+from um2l.comparing import compare
 from um2l.estimators.review.trials import Trial, given_to, is_links_only
 from um2l.fitting.context.network import adjacency
 from um2l.fitting.links.plain import plain_geometry
 from um2l.kernels.arrays import Array
-from um2l.scores.comparing import compare
 
 _LISTED, _MOST_ITEMS = 10, 200
 _FEWEST_CASES = 10  # a handful agree by luck
@@ -53,7 +53,7 @@ def _of_classes(trial: Trial) -> dict[str, Array]:
     kept, sizes = np.delete(np.arange(len(labels)), held), np.bincount(labels)
     weights = 1 / sizes[labels[held]]
     weights /= weights.mean()
-    twin = _euclidean_twin(trial.model).fit(trial.table.take(kept), labels[kept])
+    twin = euclidean_twin(trial.model).fit(trial.table.take(kept), labels[kept])
 
     def right(model: Any) -> Array:
         votes = model.predict_proba(trial.table.take(held)) / sizes[model.classes_]
@@ -62,7 +62,7 @@ def _of_classes(trial: Trial) -> dict[str, Array]:
     return {"model": right(trial.model), "euclidean": right(twin), "chance": weights / len(sizes)}
 
 
-def _euclidean_twin(model: Any) -> Any:
+def euclidean_twin(model: Any) -> Any:
     """An unfitted copy whose one metric is Euclidean on the standardised features."""
     return clone(model).set_params(
         n_metrics=1,
