@@ -17,8 +17,8 @@ from um2l.fitting.geometry.link import LinkGeometry
 _PLAINLY_A_SAMPLE = 0.25
 _MEANINGS = {
     "ten likeliest": "Of the ten likeliest links for a new item, how many are known to be right",
-    "likeliest pairs": "Of ten pairs with a new item that are rated among the likeliest, how many are links",
-    "balanced accuracy": "How often an item is given its right class, with every class counting alike",
+    "likeliest pairs": "Of ten top-rated pairs with a new item, how many are links",
+    "balanced accuracy": "How often an item is given its right class, all classes counting alike",
     "accuracy": "How often an item is given its right class",
     "link AUC": "How often a linked pair comes out likelier than an unlinked one",
     "triplets right": "How often the closer item of a triplet does come out closer",
@@ -28,7 +28,7 @@ _OUT_OF_TEN = ("ten likeliest", "likeliest pairs")
 
 @dataclass(frozen=True)
 class Reason:
-    """A row of `reasons_`. `columns` has each main column's share of its importance, largest first."""
+    """A row of `reasons_`. `columns` has its main columns' shares of its importance."""
 
     number: int  # from 1
     kind: str

@@ -90,12 +90,13 @@ def run_study(study: Study, progress: bool = False) -> Any:
     notes += [note for note in dict.fromkeys(told) if note not in model.encoding_notes_]
     review = review_of(model, FOLDS if study.folds is None else study.folds, progress)
     sizes = [len(model.table_)] if table.is_other is None else np.bincount(table.is_other)
+    counts = " and ".join(f"{size:,}" for size in sizes)
     model.metadata_ = {
         "id_column": id_columns[0],
         "other_id_column": id_columns[-1],
         "label_column": study.label,
         "files": [path.name for path in study.files],
-        "learned_from": f"{' and '.join(f'{size:,}' for size in sizes)} items, with {task.describe()}",
+        "learned_from": f"{counts} items, with {task.describe()}",
         "held_out": next(iter(review.held_out), None),
         "notes": notes,
     }

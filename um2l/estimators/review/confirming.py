@@ -8,15 +8,19 @@ from um2l.comparing import compare
 from um2l.estimators.review.trials import Trial
 from um2l.kernels.arrays import Array
 
-#: Two reasons are the same from this cosine up: of their columns' weights, or of their members.
-_SAME = 0.7
+#: A metric comes back in one that keeps the columns behind this share of its importance, at
+#: `_KEPT` of their weight or more. A group comes back in one whose members have this cosine.
+_SAME, _KEPT = 0.7, 0.1
 #: Other reasons account for a pair that they find closer than all but this share of non-links.
 _EXPLAINED = 0.05
 
 
-def confirmed_by(trials: list[Trial], beats_guessing: bool) -> Array:
-    """For each reason. A classifier's metrics hold as far as its votes do."""
-    twins = np.array([_twins(trial) for trial in trials])
+def confirmed_by(trials: list[Trial], shares: Array, beats_guessing: bool) -> Array:
+    """For each reason. A classifier's metrics hold as far as its votes do.
+
+    `shares`, (metrics, columns), say how much of each metric's importance each column has.
+    """
+    twins = np.array([_twins(trial, shares) for trial in trials])
     comes_back = (twins >= 0).mean(axis=0) > 0.5
     if trials[0].unseen is None:
         return np.asarray(comes_back & beats_guessing)
@@ -31,15 +35,20 @@ def confirmed_by(trials: list[Trial], beats_guessing: bool) -> Array:
     return np.asarray(comes_back & holds & beats_guessing)
 
 
-def _twins(trial: Trial) -> Array:
+def _twins(trial: Trial, shares: Array) -> Array:
     """For each of the whole model's reasons, the same one of the trial's, or -1."""
     whole, fitted = trial.whole, trial.model.fitted_
     ours, theirs = (
-        normalize(np.sqrt(each.geometry.column_weights(len(each.table.names))))
+        normalize(each.geometry.column_weights(len(each.table.names)), "l1")
         for each in (whole, fitted)
     )
     likeness = np.zeros((whole.n_reasons, fitted.n_reasons))
-    likeness[: len(ours), : len(theirs)] = ours @ theirs.T if whole.context.has_features else 1
+    likeness[: len(ours), : len(theirs)] = 1
+    if whole.context.has_features:
+        kept = (shares[:, None] * (theirs > _KEPT * ours[:, None])).sum(axis=2)
+        likeness[: len(ours), : len(theirs)] = (kept >= _SAME) * (
+            1 + np.sqrt(ours) @ np.sqrt(theirs).T
+        )
     if whole.groups and fitted.groups:
         members = whole.groups.strengths[fitted.table.item_names], fitted.groups.strengths
         likeness[len(ours) :, len(theirs) :] = normalize(members[0].T) @ normalize(members[1].T).T
