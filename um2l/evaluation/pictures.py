@@ -23,8 +23,7 @@ _METHODS = {
 
 def column_shares(model: Any) -> pd.DataFrame:
     """Each column's share of each metric's importance; a row for each metric."""
-    importances = ranking(model.fitted_, review_of(model).importances)
-    return importances.div(importances.sum(axis=1), axis=0).fillna(0.0)
+    return ranking(model.fitted_, review_of(model).importances)
 
 
 def held_out_of(model: Any) -> dict[str, Any] | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
@@ -68,12 +69,14 @@ def _reviewed(model: Any, n_folds: int, progress: bool) -> Review:
             notes.append("There is too little data to test on items that are held out.")
     except ValueError as error:  # a small fold can fail where the whole table did not
         notes.append(f"There is no held-out score, because a fold could not be fitted: {error}")
-    if len(trials) >= 2:
+    is_tested = len(trials) >= 2
+    importances = importances_of(trials if is_tested else [trial_on_training_items(model)])
+    if is_tested:
         held_out.append(scores := held_out_scores(trials))
-        confirmed = confirmed_by(trials, scores["model_is"]["chance"] == "better")
+        shares = ranking(fitted, importances).to_numpy()
+        confirmed = confirmed_by(trials, shares, scores["model_is"]["chance"] == "better")
         if scores["n_tested"] < _FEW_TESTED:
             notes.append(f"The held-out scores are rough: they rest on {scores['n_tested']} cases.")
-    importances = importances_of(trials if held_out else [trial_on_training_items(model)])
     links = sample_links(fitted)
     pairs = links[["first", "second"]].to_numpy()
     popularity = _popularity(fitted, pairs)
@@ -106,12 +109,11 @@ def main_columns(importances: pd.Series) -> list[str]:
 
 
 def ranking(fitted: Fitted, importances: Array) -> pd.DataFrame:
-    """The metrics' importances; or their weights, where no column was found to matter."""
+    """Each column's share of each metric's importance; or of its weight, if none has any."""
     weights = fitted.geometry.column_weights(len(fitted.table.names))
     own = np.nan_to_num(importances[: len(weights)])
-    return pd.DataFrame(
-        np.where(own.any(axis=1, keepdims=True), own, weights), None, fitted.table.names
-    )
+    ranked = np.where(own.any(axis=1, keepdims=True), own, weights)
+    return pd.DataFrame(normalize(ranked, "l1"), columns=fitted.table.names)
 
 
 def sample_links(fitted: Fitted) -> pd.DataFrame:
