@@ -1,5 +1,6 @@
 """Two tables as one: their columns paired up, and their rows one after the other."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
@@ -55,7 +56,12 @@ def type_two(
         first, other = (TypedTable.of_matrix(t, pd.RangeIndex(t.shape[0])) for t in tables)
         return on_side(first, 0).joined(on_side(other, 1))
     frames = [table.rename(columns=str) for table in tables]
-    if all(frame.columns.empty for frame in frames):
+    if n_bare := sum(frame.columns.empty for frame in frames):
+        if n_bare == 1:
+            message = (
+                "One table has no columns to compare with the other's, so only the links count."
+            )
+            warnings.warn(message, stacklevel=4)
         return two_of_ids(*(frame.index for frame in frames))
     if empty := [frame.shape for frame in frames if not len(frame)]:
         raise ValueError(f"One of the two tables is empty: it has shape {empty[0]}.")

@@ -28,7 +28,7 @@ _COMPARISONS = {
     each.name: each
     for each in (
         Comparison("squared", is_basic=True, is_signed=True, is_plain=True),
-        Comparison("squared ranks", is_signed=True),
+        Comparison("squared ranks", is_basic=True, is_signed=True),
         Comparison("absolute"),
         Comparison("mismatch", is_basic=True),
         Comparison("not both", is_basic=True),

@@ -242,7 +242,8 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         count = min(n_features, len(table.names))
         with use_threads(self.n_jobs):
             distances, metrics, reasons = self._fit.deciding(table, positions)
-            chosen = self._fit.geometry.telling_columns(table, positions, metrics, count)
+            unlinked = self._are_unlinked(table, positions)
+            chosen = self._fit.geometry.telling_columns(table, positions, metrics, count, unlinked)
         if not self._fit.context.has_features:  # learned axes mean nothing to a reader
             chosen = (np.full((len(positions), 1), -1),) * 2
         alike = as_phrases(chosen[0], table, positions, values, self.table_)
@@ -428,6 +429,10 @@ class MultiMetric(TransformerMixin, BaseEstimator):
     def _closest(self, table: TypedTable, pairs: Array) -> tuple[Array, Array]:
         with use_threads(self.n_jobs):
             return self._fit.geometry.closest(table, pairs)
+
+    def _are_unlinked(self, table: TypedTable, pairs: Array) -> Array:
+        """Only a model of links says no to a pair."""
+        return np.zeros(len(pairs), bool)
 
     def _reasons(self, reason: Any) -> list[int]:
         if reason is None:

@@ -289,6 +289,8 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         check_count("n_links", n_links)
         table = self._table(items, other_items)
         asked = table.side(0) if ids is None else locate_ids(ids, table)
+        if not len(table.side(1)):
+            raise ValueError("There are no items to suggest: the table of candidates is empty.")
         return suggestions(self, table, asked, n_links, one_to_one)
 
     def score(
@@ -315,6 +317,9 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         if self._fit.is_likelihood:
             return np.asarray(expit(self._log_odds(table, pairs)))
         return Calibration(*self.calibration_).probability(self._closest(table, pairs)[0])
+
+    def _are_unlinked(self, table: TypedTable, pairs: Array) -> Array:
+        return self._decisions(table, pairs) < 0
 
     def _decisions(self, table: TypedTable, pairs: Array) -> Array:
         if self._fit.is_likelihood:

@@ -62,8 +62,18 @@ def read_pairs(
 def _read_list(
     table: LinkTable, first: IdFinder, second: IdFinder, labels: bool, skip_unknown: bool
 ) -> Judgements:
+    is_told = bool(table.with_role("first"))
     _settle_ends(table, [first, second])
     ends = [table.cells[table.with_role(role)[0]] for role in _END_NAMES]
+    if (
+        first is second
+        and not is_told
+        and all(re.search("(?i)table", str(end.name)) for end in ends)
+    ):
+        raise ValueError(
+            f"{ends[0].name!r} and {ends[1].name!r} seem to name the rows of two tables: give both "
+            f"files of items. If there is only one, add {roles_flag(table.roles)}."
+        )
     rows, found = find_rows([(ends[0], first), (ends[1], second)], skip_unknown, table.notes)
     if not labels:
         return Judgements.of(rows[found])

@@ -32,11 +32,12 @@ class Geometry(ABC):
 
     @abstractmethod
     def telling_columns(
-        self, table: TypedTable, pairs: Array, reasons: Array, count: int
+        self, table: TypedTable, pairs: Array, reasons: Array, count: int, unlinked: Array
     ) -> tuple[Array, Array]:
         """For each pair under its reason, the columns that it is most alike in and most apart in.
 
-        Both are (p, count) positions in `table.names`, padded with -1.
+        Both are (p, count) positions in `table.names`, padded with -1. Where only several small
+        differences keep a pair `unlinked`, it is apart in the largest.
         """
 
     @abstractmethod

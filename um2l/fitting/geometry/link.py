@@ -56,7 +56,8 @@ class LinkGeometry(Geometry):
         """The d_k up to which each reason makes a link, listed or not, likelier than not."""
         levels = self.reasons.biases + np.logaddexp(0, self.reasons.miss)
         # A weak reason never does, and reaches only as many pairs as it links.
-        means = self.reasons.weights @ self.moments[0] * expit(levels).clip(0.01)
+        chances = expit(levels) * max(1, 0.01 / expit(levels).max())
+        means = self.reasons.weights @ self.moments[0] * chances
         return np.asarray(np.minimum(np.logaddexp(1, levels), means).clip(1e-30))
 
     @property
@@ -96,10 +97,10 @@ class LinkGeometry(Geometry):
         return np.sqrt(squared.min(axis=1)), squared.argmin(axis=1)
 
     def telling_columns(
-        self, table: TypedTable, pairs: Array, reasons: Array, count: int
+        self, table: TypedTable, pairs: Array, reasons: Array, count: int, unlinked: Array
     ) -> tuple[Array, Array]:
         table, pairs = table.named_by(pairs)
-        return telling_columns(self, Cells(table), pairs, reasons, count)
+        return telling_columns(self, Cells(table), pairs, reasons, count, unlinked)
 
     def search_among(self, table: TypedTable) -> NeighborSearch:
         from um2l.fitting.geometry.link_search import LinkSearch

@@ -25,7 +25,7 @@ class _Teller(NamedTuple):
 
 
 def telling_columns(
-    model: "LinkGeometry", cells: Cells, pairs: Array, reasons: Array, count: int
+    model: "LinkGeometry", cells: Cells, pairs: Array, reasons: Array, count: int, unlinked: Array
 ) -> tuple[Array, Array]:
     """Both are (p, count), padded with -1."""
     comparisons = model.comparisons
@@ -40,7 +40,7 @@ def telling_columns(
         columns = columns.astype(int)
         for block in spans(len(rows), CELLS_PER_BLOCK // (len(columns) + len(comparisons)) + 1):
             some = pairs[rows[block]]
-            verdicts, spreads = _by_set(model, k, items, some)
+            verdicts, spreads = _by_set(model, k, items, some, unlinked[rows[block]])
             scores = np.zeros((2, len(some), len(columns) + 1))
             for at, (comparer, told, shares) in own.items():
                 places = np.searchsorted(columns, comparer.columns)
@@ -60,7 +60,9 @@ def telling_columns(
     return chosen[0], chosen[1]
 
 
-def _by_set(model: "LinkGeometry", k: int, items: list[Any], pairs: Array) -> tuple[Array, Array]:
+def _by_set(
+    model: "LinkGeometry", k: int, items: list[Any], pairs: Array, unlinked: Array
+) -> tuple[Array, Array]:
     """How alike and how apart the pairs are in each set of columns, (2, sets, p); and the spreads.
 
     A pair is alike where it costs clearly less than a typical one, and apart where it costs more.
@@ -76,10 +78,9 @@ def _by_set(model: "LinkGeometry", k: int, items: list[Any], pairs: Array) -> tu
     is_apart = costs > np.where(is_strict, model.reaches[k], usual)
     is_blank = np.array([comparison == BLANK for comparison in comparisons.comparisons])
     is_known = comparisons.set_members[:, is_blank] @ steps[is_blank] == 0
-    # Several small differences may keep a pair apart together, and then the largest is named.
     selves = comparisons.steps(items, pairs[:, [0, 0]])
     excess = (costs - costs_of(comparisons, parameters, selves)) * is_known
-    is_unexplained = ~(is_apart & is_known).any(axis=0) & (excess.sum(axis=0) > model.reaches[k])
+    is_unexplained = ~(is_apart & is_known).any(axis=0) & unlinked & (excess.max(axis=0) > 1e-6)
     is_apart[excess.argmax(axis=0), np.arange(len(pairs))] |= is_unexplained
     verdicts = [
         (usual - costs) * (is_alike & ~is_apart),

@@ -109,12 +109,12 @@ class MetricGeometry(Geometry):
         return np.sqrt(self.similarity.distance(squared)), self.similarity.deciding(squared)
 
     def telling_columns(
-        self, table: TypedTable, pairs: Array, reasons: Array, count: int
+        self, table: TypedTable, pairs: Array, reasons: Array, count: int, unlinked: Array
     ) -> tuple[Array, Array]:
         table, pairs = table.named_by(pairs)
         features, blanks, _ = self.place(table.encoded())
         fitted = self.space, self.metrics, self.column_variances
-        return telling_columns(*fitted, features, blanks, pairs, reasons, count)
+        return telling_columns(*fitted, features, blanks, pairs, reasons, count, unlinked)
 
     def search_among(self, table: TypedTable) -> "_EmbeddedItems":
         return _EmbeddedItems(self, self.views(table.encoded()))

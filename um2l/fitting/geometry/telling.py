@@ -20,6 +20,7 @@ def telling_columns(
     pairs: Array,
     reasons: Array,
     count: int,
+    unlinked: Array,
 ) -> tuple[Array, Array]:
     """`Geometry.telling_columns`, for pairs of rows of internal features."""
     alike, apart = np.full((2, len(pairs), count), -1)
@@ -41,7 +42,12 @@ def telling_columns(
             shares = np.add.reduceat(steps * metric.apply(steps, 0), starts, axis=1)
             known = np.ones_like(gaps, bool) if blanks is None else ~blanks[pairs[rows]].any(axis=1)
             is_alike = gaps < ALIKE_BELOW
-            shares[~known | is_alike] = 0
+            shares[~known] = 0
+            is_unexplained = unlinked[rows] & ~(shares * ~is_alike > 0).any(axis=1)
+            is_alike &= ~(
+                is_unexplained[:, None] & (shares == shares.max(axis=1)[:, None]) & (shares > 0)
+            )
+            shares[is_alike] = 0
             if space.is_sparse:
                 known &= (first != 0) | (second != 0)  # a word that both lack explains nothing
             closeness = np.where(known & is_alike, weights * (1 - gaps), 0)

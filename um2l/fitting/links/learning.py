@@ -31,7 +31,7 @@ from um2l.fitting.scaling import is_normalised
 from um2l.fitting.settings import Settings
 from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
-from um2l.model.likelihood import TripletLikelihood
+from um2l.model.likelihood import PairLikelihood, TripletLikelihood
 from um2l.model.reasons import Reasons
 from um2l.solvers.base import Budget
 from um2l.solvers.lbfgs import Minimum
@@ -140,6 +140,8 @@ def learn_links(
     if search.is_noise(reasons):
         warnings.warn(_NOISE, stacklevel=5)
     reasons = _floored(reasons, may_drop=is_broad)
+    if settings.n_metrics is None:
+        reasons = _without_idle(reasons, search.likelihood)
 
     has_links = np.isin(np.arange(len(table)), links if links_only else pairs.rows)
     terms = _item_terms(search, reasons, traits, has_links, design.unit)
@@ -227,6 +229,13 @@ def _floored(reasons: Reasons, may_drop: bool) -> Reasons:
     parameters, weights = reasons.parameters.copy(), reasons.weights
     parameters[:, 0][(weights > 0) & (weights < NEGLIGIBLE**2)] = NEGLIGIBLE
     return replace(reasons, parameters=parameters)
+
+
+def _without_idle(reasons: Reasons, likelihood: PairLikelihood) -> Reasons:
+    """A reason that accounts for less than two links is the leak under another name."""
+    odds = likelihood.steps.odds(reasons)
+    counts = (odds / likelihood.total(odds, reasons))[:, : likelihood.n_links].sum(axis=1)
+    return reasons.select(np.flatnonzero(counts >= min(2, counts.max())))
 
 
 def _most_used_first(

@@ -254,7 +254,7 @@ class ReasonSearch:
 
     def revived(self, reasons: Reasons, offered: Array) -> Reasons:
         return reasons.shaken(
-            np.tile(_REVIVAL * offered / offered.sum(), (len(reasons), 1)), self.rng
+            np.tile(_REVIVAL * offered / max(offered.sum(), 1), (len(reasons), 1)), self.rng
         )
 
     def _settled(self, reasons: Reasons, offered: Array) -> Reasons:
