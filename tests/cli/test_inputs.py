@@ -97,8 +97,8 @@ def test_five_triplets_on_ten_features_are_fitted_and_not_trusted(um2l, items):
     pd.DataFrame(np.reshape(items.index[:15], (5, 3))).to_csv("t.csv", index=False, header=False)
     out = um2l("fit items.csv --triplets t.csv -o model.h5 --report page.html").out
     assert "5 triplets" in out
-    assert "too little data" in out
-    assert "not tested on unseen items" in Path("page.html").read_text()
+    assert "scores are rough" in out
+    assert "Do not rely on this model" in Path("page.html").read_text()
 
 
 @pytest.mark.parametrize("columns", [["a", "b"], ["a", "b", "linked"]])

@@ -209,7 +209,10 @@ def test_words_that_training_never_saw_still_match():
     new, pairs = duplicates(1)[0], all_pairs(300)
     np.testing.assert_array_equal(model.predict(pairs, items=new), pairs[:, 1] - pairs[:, 0] == 150)
     assert model.neighbors_of(7, 1, items=new)["neighbor"].tolist() == [157]
-    assert model.explain([[7, 157]], items=new)["alike_in"].tolist() == ["name"]
+    assert (
+        model.explain([[7, 157]], items=new)["alike_in"].item()
+        == f"name ({new.name[7].split()[1]})"
+    )
 
 
 def test_the_view_finds_subjects_among_many_weak_words():

@@ -5,7 +5,7 @@ from scipy.stats import rankdata
 from sklearn.preprocessing import normalize
 
 from um2l.comparing import compare
-from um2l.estimators.review.trials import Trial
+from um2l.estimators.review.folds import Fold
 from um2l.kernels.arrays import Array
 
 #: A metric comes back in one that keeps the columns behind this share of its importance, at
@@ -15,29 +15,29 @@ _SAME, _KEPT = 0.7, 0.1
 _EXPLAINED = 0.05
 
 
-def confirmed_by(trials: list[Trial], shares: Array, beats_guessing: bool) -> Array:
+def confirmed_by(folds: list[Fold], shares: Array, beats_guessing: bool) -> Array:
     """For each reason. A classifier's metrics hold as far as its votes do.
 
     `shares`, (metrics, columns), say how much of each metric's importance each column has.
     """
-    twins = np.array([_twins(trial, shares) for trial in trials])
+    twins = np.array([_twins(fold, shares) for fold in folds])
     comes_back = (twins >= 0).mean(axis=0) > 0.5
-    if trials[0].unseen is None:
+    if folds[0].unseen is None:
         return np.asarray(comes_back & beats_guessing)
     ranks: list[list[Array]] = [[np.empty(0)] for _ in comes_back]
-    for trial, own in zip(trials, twins, strict=True):
-        nearness = _nearness(trial)
+    for fold, own in zip(folds, twins, strict=True):
+        nearness = _nearness(fold)
         for k in np.flatnonzero(own >= 0):
-            ranks[k].append(_ranks(trial, nearness, own[k]))
+            ranks[k].append(_ranks(fold, nearness, own[k]))
     holds = [
         compare(each, np.full(len(each), 0.5)) == "better" for each in map(np.concatenate, ranks)
     ]
     return np.asarray(comes_back & holds & beats_guessing)
 
 
-def _twins(trial: Trial, shares: Array) -> Array:
-    """For each of the whole model's reasons, the same one of the trial's, or -1."""
-    whole, fitted = trial.whole, trial.model.fitted_
+def _twins(fold: Fold, shares: Array) -> Array:
+    """For each of the whole model's reasons, the same one of the fold's, or -1."""
+    whole, fitted = fold.whole, fold.model.fitted_
     ours, theirs = (
         normalize(each.geometry.column_weights(len(each.table.names)), "l1")
         for each in (whole, fitted)
@@ -55,23 +55,23 @@ def _twins(trial: Trial, shares: Array) -> Array:
     return np.where(likeness.max(axis=1) >= _SAME, likeness.argmax(axis=1), -1)
 
 
-def _nearness(trial: Trial) -> Array:
-    """(asked pairs, the trial's reasons)."""
-    fitted, pairs = trial.model.fitted_, trial.asked.as_pairs().rows
-    nearness = -fitted.geometry.squared_distances(trial.table, pairs)
+def _nearness(fold: Fold) -> Array:
+    """(asked pairs, the fold's reasons)."""
+    fitted, pairs = fold.model.fitted_, fold.asked.as_pairs().rows
+    nearness = -fitted.geometry.squared_distances(fold.table, pairs)
     if not fitted.groups:
         return np.asarray(nearness)
-    scene, pairs = fitted.scene_for(trial.table, pairs)
+    scene, pairs = fitted.scene_for(fold.table, pairs)
     return np.hstack([nearness, scene.strengths[pairs[:, 0]] * scene.strengths[pairs[:, 1]]])
 
 
-def _ranks(trial: Trial, nearness: Array, k: int) -> Array:
+def _ranks(fold: Fold, nearness: Array, k: int) -> Array:
     """For each held item, the share of non-links that reason k finds farther than its links.
 
     A metric must show this where the other metrics explain nothing. A group speaks only for
     the links of its likeliest members.
     """
-    asked, n_metrics = trial.asked.as_pairs(), trial.model.n_metrics_
+    asked, n_metrics = fold.asked.as_pairs(), fold.model.n_metrics_
     links, is_open = np.asarray(asked.links), np.ones(len(asked), bool)
     if links.all():
         return np.empty(0)

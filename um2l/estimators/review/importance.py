@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from um2l.columns.table import TypedTable
-from um2l.estimators.review.trials import Trial
+from um2l.estimators.review.folds import Fold
 from um2l.fitting.calibration import rescaling
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.kernels.arrays import Array
@@ -15,26 +15,26 @@ _MOST_COLUMNS, _MOST_ROWS = 40, 600
 _DOUBTS = np.geomspace(0.003, 1, 12)[:, None]
 
 
-def importances_of(trials: list[Trial]) -> Array:
+def importances_of(folds: list[Fold]) -> Array:
     """(reasons, columns), in nats for each link, triplet or labelled row.
 
     Only the weightiest columns are tried. A column's loss is shared among the reasons that use it.
     """
-    whole = trials[0].whole
+    whole = folds[0].whole
     names = whole.table.names
     weights = whole.geometry.column_weights(len(names))
     shares = weights / weights.sum(axis=1, keepdims=True).clip(1e-300)
     tried = np.argsort(-shares.max(axis=0), kind="stable")[:_MOST_COLUMNS]
     tried = tried[shares[:, tried].any(axis=0) & whole.context.has_features]
     totals, by_reason = np.zeros(len(names)), np.zeros((whole.n_reasons, len(names)))
-    for trial in trials:
-        table, losses, reasons = (_of_rows if trial.unseen is None else _of_judgements)(trial)
+    for fold in folds:
+        table, losses, reasons = (_of_rows if fold.unseen is None else _of_judgements)(fold)
         before, order = losses(table), np.random.default_rng(0).permutation(len(table))
         for side in range(2 * (table.is_other is not None)):  # within each table
             order[table.side(side)] = np.random.default_rng(0).permutation(table.side(side))
         for at in tried:
             lost = (losses(table.shuffled(names[at], order)) - before) / np.sum(reasons >= 0)
-            totals[at] += lost.sum() / len(trials)
+            totals[at] += lost.sum() / len(folds)
             by_reason[:, at] += np.bincount(reasons + 1, lost, whole.n_reasons + 1)[1:]
     if whole.labels is not None:
         by_reason[:] = whole.reason_shares[:, None]
@@ -47,12 +47,12 @@ def importances_of(trials: list[Trial]) -> Array:
 Losses = tuple[TypedTable, Callable[[TypedTable], Array], Array]
 
 
-def _of_rows(trial: Trial) -> Losses:
-    rows = np.random.default_rng(0).permutation(trial.held)[:_MOST_ROWS]
-    labels, model = np.asarray(trial.whole.labels), trial.model
+def _of_rows(fold: Fold) -> Losses:
+    rows = np.random.default_rng(0).permutation(fold.held)[:_MOST_ROWS]
+    labels, model = np.asarray(fold.whole.labels), fold.model
     truth = (
         model.classes_ == labels[rows, None]
-        if model.fitted_ is not trial.whole
+        if model.fitted_ is not fold.whole
         else (np.arange(len(model.classes_)) == labels[rows, None])
     )
     priors = np.bincount(labels)[labels[rows]] / len(labels)
@@ -62,16 +62,16 @@ def _of_rows(trial: Trial) -> Losses:
         each = -np.log((1 - _DOUBTS) * votes + _DOUBTS * priors)
         return np.asarray(each[each.sum(axis=1).argmin()])
 
-    return trial.table.take(rows), losses, np.zeros(len(rows), int)
+    return fold.table.take(rows), losses, np.zeros(len(rows), int)
 
 
-def _of_judgements(trial: Trial) -> Losses:
+def _of_judgements(fold: Fold) -> Losses:
     """Popularity stays as it was, since it is no part of a reason. A non-link has the reason -1."""
-    asked, geometry = trial.asked.as_pairs(), trial.model.fitted_.geometry
+    asked, geometry = fold.asked.as_pairs(), fold.model.fitted_.geometry
     links = np.asarray(asked.links)
     reasons = np.full(len(links), -1)
-    reasons[links] = trial.whole.deciding(trial.whole.table, asked.rows[links])[2]
-    table, pairs = trial.table.named_by(asked.rows)
+    reasons[links] = fold.whole.deciding(fold.whole.table, asked.rows[links])[2]
+    table, pairs = fold.table.named_by(asked.rows)
     is_likelihood = isinstance(geometry, LinkGeometry)
     popularity = geometry.prepare(table).popularity[pairs].sum(axis=1) if is_likelihood else 0
 
@@ -80,9 +80,9 @@ def _of_judgements(trial: Trial) -> Losses:
             scores = geometry.prepare(table).log_sums(pairs) + popularity
         else:
             scores = -geometry.closest(table, pairs)[0]
-        if trial.asked.links is None:
-            scores = scores - np.roll(scores, len(trial.asked))
-        scores = np.arcsinh(scores - np.median(scores[links]) * (trial.asked.links is not None))
+        if fold.asked.links is None:
+            scores = scores - np.roll(scores, len(fold.asked))
+        scores = np.arcsinh(scores - np.median(scores[links]) * (fold.asked.links is not None))
         slope, shift = rescaling(scores, links, asked.weights)
         return np.asarray(np.logaddexp(0, np.where(links, -1, 1) * (slope * scores + shift)))
 

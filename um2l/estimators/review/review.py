@@ -11,10 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from um2l.estimators.review.confirming import confirmed_by
+from um2l.estimators.review.folds import Fold, fold_on_training_items, folds_of
 from um2l.estimators.review.importance import importances_of
 from um2l.estimators.review.scoring import held_out_scores
 from um2l.estimators.review.sentences import group_sentence, listed, metric_sentence
-from um2l.estimators.review.trials import Trial, trial_on_training_items, trials_of
 from um2l.fitting.fitted import Fitted
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.kernels.arrays import Array
@@ -60,21 +60,21 @@ def review_of(model: Any, n_folds: int = FOLDS, progress: bool = False) -> Revie
 
 def _reviewed(model: Any, n_folds: int, progress: bool) -> Review:
     fitted: Fitted = model.fitted_
-    trials: list[Trial] = []
+    folds: list[Fold] = []
     notes, held_out, confirmed = [], [], np.zeros(fitted.n_reasons, bool)
     try:
-        folds = trials_of(model, n_folds) if n_folds else ()
-        trials = list(tqdm(folds, "Testing on unseen items", n_folds, False, disable=not progress))
-        if n_folds and len(trials) < 2:
+        refits = folds_of(model, n_folds) if n_folds else ()
+        folds = list(tqdm(refits, "Testing on unseen items", n_folds, False, disable=not progress))
+        if n_folds and len(folds) < 2:
             notes.append("There is too little data to test on items that are held out.")
     except ValueError as error:  # a small fold can fail where the whole table did not
         notes.append(f"There is no held-out score, because a fold could not be fitted: {error}")
-    is_tested = len(trials) >= 2
-    importances = importances_of(trials if is_tested else [trial_on_training_items(model)])
+    is_tested = len(folds) >= 2
+    importances = importances_of(folds if is_tested else [fold_on_training_items(model)])
     if is_tested:
-        held_out.append(scores := held_out_scores(trials))
+        held_out.append(scores := held_out_scores(folds))
         shares = ranking(fitted, importances).to_numpy()
-        confirmed = confirmed_by(trials, shares, scores["model_is"]["chance"] == "better")
+        confirmed = confirmed_by(folds, shares, scores["model_is"]["chance"] == "better")
         if scores["n_tested"] < _FEW_TESTED:
             notes.append(f"The held-out scores are rough: they rest on {scores['n_tested']} cases.")
     links = sample_links(fitted)

@@ -1,4 +1,4 @@
-"""How well a trial's model does, beside a likeness that needs no learning, and guessing."""
+"""How well a fold's model does, beside a likeness that needs no learning, and guessing."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from scipy.stats import rankdata
 from sklearn.base import clone
 
 from um2l.comparing import compare
-from um2l.estimators.review.trials import Trial, given_to, is_links_only
+from um2l.estimators.review.folds import Fold, given_to, is_links_only
 from um2l.fitting.context.network import adjacency
 from um2l.fitting.links.plain import plain_geometry
 from um2l.kernels.arrays import Array
@@ -18,26 +18,26 @@ _FEWEST_CASES = 10  # a handful agree by luck
 _OVERWHELMING_ALPHA = 1e9
 
 
-def held_out_scores(trials: list[Trial]) -> dict[str, Any]:
+def held_out_scores(folds: list[Fold]) -> dict[str, Any]:
     """Each method's mean in each fold, and whether the model is clearly better over all cases."""
-    whole = trials[0].whole
+    whole = folds[0].whole
     plain = None
     if whole.labels is None and whole.context.has_features:
         plain = plain_geometry(whole.table, np.random.default_rng(0))
     if whole.labels is not None:
-        measure, by_fold = "balanced accuracy", [_of_classes(trial) for trial in trials]
+        measure, by_fold = "balanced accuracy", [_of_classes(fold) for fold in folds]
     elif given_to(whole).links is None:
-        measure, by_fold = "triplets right", [_of_triplets(trial, plain) for trial in trials]
+        measure, by_fold = "triplets right", [_of_triplets(fold, plain) for fold in folds]
     elif is_links_only(whole) or whole.table.is_other is not None:
         search = plain and plain.search_among(whole.table)
-        measure, by_fold = "ten likeliest", [_of_lists(trial, search) for trial in trials]
+        measure, by_fold = "ten likeliest", [_of_lists(fold, search) for fold in folds]
     else:
-        measure, by_fold = "likeliest pairs", [_of_pairs(trial, plain) for trial in trials]
-    cases = {name: np.concatenate([fold[name] for fold in by_fold]) for name in by_fold[0]}
+        measure, by_fold = "likeliest pairs", [_of_pairs(fold, plain) for fold in folds]
+    cases = {name: np.concatenate([part[name] for part in by_fold]) for name in by_fold[0]}
     return {
         "measure": measure,
         "n_tested": len(cases["model"]),
-        "folds": {name: [float(fold[name].mean()) for fold in by_fold] for name in cases},
+        "folds": {name: [float(part[name].mean()) for part in by_fold] for name in cases},
         "model_is": {
             name: compare(cases["model"], cases[name])
             if len(cases[name]) >= _FEWEST_CASES
@@ -47,19 +47,19 @@ def held_out_scores(trials: list[Trial]) -> dict[str, Any]:
     }
 
 
-def _of_classes(trial: Trial) -> dict[str, Array]:
+def _of_classes(fold: Fold) -> dict[str, Array]:
     """Every class counts alike, both in the score and when the votes are read."""
-    labels, held = np.asarray(trial.whole.labels), trial.held
+    labels, held = np.asarray(fold.whole.labels), fold.held
     kept, sizes = np.delete(np.arange(len(labels)), held), np.bincount(labels)
     weights = 1 / sizes[labels[held]]
     weights /= weights.mean()
-    twin = euclidean_twin(trial.model).fit(trial.table.take(kept), labels[kept])
+    twin = euclidean_twin(fold.model).fit(fold.table.take(kept), labels[kept])
 
     def right(model: Any) -> Array:
-        votes = model.predict_proba(trial.table.take(held)) / sizes[model.classes_]
+        votes = model.predict_proba(fold.table.take(held)) / sizes[model.classes_]
         return np.asarray(weights * (model.classes_[votes.argmax(axis=1)] == labels[held]))
 
-    return {"model": right(trial.model), "euclidean": right(twin), "chance": weights / len(sizes)}
+    return {"model": right(fold.model), "euclidean": right(twin), "chance": weights / len(sizes)}
 
 
 def euclidean_twin(model: Any) -> Any:
@@ -76,21 +76,21 @@ def euclidean_twin(model: Any) -> Any:
     )
 
 
-def _of_triplets(trial: Trial, plain: Any) -> dict[str, Array]:
-    margins = {"model": trial.model.decision_function(trial.asked, items=trial.table)}
+def _of_triplets(fold: Fold, plain: Any) -> dict[str, Array]:
+    margins = {"model": fold.model.decision_function(fold.asked, items=fold.table)}
     if plain:
-        near, far = plain.closest(trial.whole.table, trial.asked.as_pairs().rows)[0].reshape(2, -1)
+        near, far = plain.closest(fold.whole.table, fold.asked.as_pairs().rows)[0].reshape(2, -1)
         margins["euclidean"] = far - near
-    margins["chance"] = np.zeros(len(trial.asked))
+    margins["chance"] = np.zeros(len(fold.asked))
     return {name: (np.sign(each) + 1) / 2 for name, each in margins.items()}  # a tie counts half
 
 
-def _of_pairs(trial: Trial, plain: Any) -> dict[str, Array]:
+def _of_pairs(fold: Fold, plain: Any) -> dict[str, Array]:
     """Whether each link is among the likeliest pairs, taking as many as there are links."""
-    links = np.asarray(trial.asked.links)
-    scores = {"model": trial.model.decision_function(trial.asked, items=trial.table)}
+    links = np.asarray(fold.asked.links)
+    scores = {"model": fold.model.decision_function(fold.asked, items=fold.table)}
     if plain:
-        scores["euclidean"] = -plain.closest(trial.whole.table, trial.asked.rows)[0]
+        scores["euclidean"] = -plain.closest(fold.whole.table, fold.asked.rows)[0]
     scores["chance"] = np.zeros(len(links))
 
     def taken(values: Array) -> Array:
@@ -100,14 +100,14 @@ def _of_pairs(trial: Trial, plain: Any) -> dict[str, Array]:
     return {name: taken(values) for name, values in scores.items()}
 
 
-def _of_lists(trial: Trial, plain: Any) -> dict[str, Array]:
+def _of_lists(fold: Fold, plain: Any) -> dict[str, Array]:
     """For held items that have links, the share of their ten likeliest that are among them."""
-    assert trial.unseen is not None
-    table, links = trial.table, trial.unseen.rows[trial.unseen.links]
+    assert fold.unseen is not None
+    table, links = fold.table, fold.unseen.rows[fold.unseen.links]
     graph = adjacency(links, len(table))
     degrees, n_partners = np.diff(graph.indptr), len(table.side(1)) - (table.is_other is None)
-    asked = np.random.default_rng(0).permutation(trial.held[degrees[trial.held] > 0])[:_MOST_ITEMS]
-    listed = trial.model.suggest(asked, _LISTED, items=table)[["item", "candidate"]].to_numpy()
+    asked = np.random.default_rng(0).permutation(fold.held[degrees[fold.held] > 0])[:_MOST_ITEMS]
+    listed = fold.model.suggest(asked, _LISTED, items=table)[["item", "candidate"]].to_numpy()
     found = {"model": listed}
     if plain:
         near = plain.nearest(asked, min(_LISTED, n_partners), [0])[1]

@@ -112,7 +112,10 @@ class ReasonSearch:
         without = with_best_levels(self.likelihood, replace(reasons.select([]), leak=level))
         without = descend(self.likelihood, without, 0, self.budget).reasons
         gain = self.likelihood.loss(without) - self.likelihood.loss(reasons)
-        return bool(gain < pruner.prices(reasons).min() + np.count_nonzero(reasons.weights) / 2)
+        return bool(
+            gain
+            < pruner.prices(reasons).min() + pruner.inflation * np.count_nonzero(reasons.weights)
+        )
 
     def score(self, reasons: Reasons) -> float:
         return self._pruner(reasons).score(reasons)

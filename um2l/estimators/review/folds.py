@@ -20,7 +20,7 @@ _MOST_ASKED, _NON_LINKS_PER_LINK = 12_000, 5
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Fold:
     """`model` learned from the rows of `table` that are not `held`, and never saw `unseen`.
 
     Those are judgements that name a held item, or for a classifier None.
@@ -65,13 +65,13 @@ def given_to(fitted: Fitted) -> Judgements:
     return given.take(np.asarray(given.links)) if is_links_only(fitted) else given
 
 
-def trial_on_training_items(model: Any) -> Trial:
+def fold_on_training_items(model: Any) -> Fold:
     fitted: Fitted = model.fitted_
     given = None if fitted.judgements is None else given_to(fitted)
-    return Trial(model, fitted.table, fitted.table.side(0), given, fitted)
+    return Fold(model, fitted.table, fitted.table.side(0), given, fitted)
 
 
-def trials_of(model: Any, n_folds: int) -> Iterator[Trial]:
+def folds_of(model: Any, n_folds: int) -> Iterator[Fold]:
     """Those folds that can be both fitted and tested. Of two tables, the first is dealt out.
 
     Items with no features are known by their judgements alone, so there these are dealt out.
@@ -81,20 +81,20 @@ def trials_of(model: Any, n_folds: int) -> Iterator[Trial]:
         replace(fitted.table, ids=pd.RangeIndex(len(fitted.table))),
         np.random.default_rng(0),
     )
-    folds = np.full(len(table), -1)
-    folds[table.side(0)] = _dealt(table.take(table.side(0)), fitted.labels, n_folds, rng)
+    homes = np.full(len(table), -1)
+    homes[table.side(0)] = _dealt(table.take(table.side(0)), fitted.labels, n_folds, rng)
     blank = clone(_without_tables(model)).set_params(warm_start=False, verbose=False)
-    for fold in range(n_folds):
-        kept, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+    for number in range(n_folds):
+        kept, held = np.flatnonzero(homes != number), np.flatnonzero(homes == number)
         if fitted.labels is not None:
             if len(held) and 1 < len(np.unique(fitted.labels[kept])) < len(kept):
                 refit = clone(blank).fit(table.take(kept), fitted.labels[kept])
-                yield Trial(refit, table, held, None, fitted)
+                yield Fold(refit, table, held, None, fitted)
             continue
         given = given_to(fitted)
-        is_unseen, rows = (folds[given.rows] == fold).any(axis=1), table.take(kept)
+        is_unseen, rows = (homes[given.rows] == number).any(axis=1), table.take(kept)
         if not fitted.context.has_features:
-            is_unseen = np.random.default_rng(0).permutation(len(given)) % n_folds == fold
+            is_unseen = np.random.default_rng(0).permutation(len(given)) % n_folds == number
             kept, held = np.arange(len(table)), table.side(0)
             rows = replace(TypedTable.of_ids(table.item_names), is_other=table.is_other)
         train, unseen = given.take(~is_unseen), given.take(is_unseen)
@@ -103,7 +103,7 @@ def trials_of(model: Any, n_folds: int) -> Iterator[Trial]:
                 replace(train, rows=np.searchsorted(kept, train.rows)), items=rows
             )
             asked = table if fitted.context.has_features else refit.table_
-            yield Trial(
+            yield Fold(
                 refit,
                 refit.table_.holding(asked) if asked is table else asked,
                 held,
