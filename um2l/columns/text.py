@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from um2l.checks import check_choice
 from um2l.columns.base import Column, Rows, Untyped
 from um2l.columns.codes import is_text
 from um2l.columns.left_out import LeftOutColumn
 from um2l.columns.strings import StringColumn
-from um2l.columns.tokens import digits, hashed, pieces, words
+from um2l.columns.tokens import digits, hashed_by_word, pieces, words
 from um2l.columns.topics import Topics
 from um2l.files.cells import is_blank
 from um2l.kernels.arrays import Array
@@ -63,6 +64,10 @@ class TextColumn(StringColumn):
         n_topics = min(_MOST_TOPICS, len(filled))
         return replace(self, is_short=is_short, n_topics=n_topics, corpus=corpus)
 
+    def tokens(self, cut: str) -> sparse.csr_array:
+        check_choice("cut", cut, self.cuts)
+        return hashed_by_word(self.cells, self.cuts[cut])
+
     def without_rows(self) -> Self:
         return replace(super().without_rows(), corpus=_Corpus(topics=self.corpus.topics))
 
@@ -77,7 +82,7 @@ class TextColumn(StringColumn):
         return corpus.topics.embed(self._counts(self.cells))
 
     def _counts(self, texts: Any) -> sparse.csr_array:
-        return hashed(list(texts), _words_and_pieces if self.is_short else words)
+        return hashed_by_word(texts, _words_and_pieces if self.is_short else words)
 
     def to_tree(self) -> dict[str, Any]:
         tree = super().to_tree()

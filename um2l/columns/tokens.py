@@ -2,12 +2,18 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer, strip_accents_unicode
 
+from um2l.kernels.arrays import spans
+
 N_HASHES = 2**30
+_TEXTS_AT_ONCE = 2**15
 
 # Thai, Lao, Burmese, Khmer, kana and Han, which put no spaces between words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
@@ -51,3 +57,17 @@ def hashed(texts: Sequence[str], cut: Callable[[str], list[str]]) -> sparse.csr_
         analyzer=cut, n_features=N_HASHES, alternate_sign=False, norm=None, dtype=np.float32
     )
     return sparse.csr_array(vectorizer.transform(texts))
+
+
+def hashed_by_word(texts: Any, cut: Callable[[str], list[str]]) -> sparse.csr_array:
+    """`hashed`, for a `cut` that never looks across a space. Each distinct word is cut once."""
+    blocks = []
+    for block in spans(len(texts), _TEXTS_AT_ONCE):
+        split = pc.ascii_split_whitespace(pa.array(texts[block], pa.large_string()))
+        split = split.combine_chunks() if isinstance(split, pa.ChunkedArray) else split
+        coded = split.flatten().dictionary_encode()
+        each = hashed(coded.dictionary.to_pylist(), cut)[coded.indices.to_numpy()]
+        starts = each.indptr[split.offsets.to_numpy()]
+        blocks.append(sparse.csr_array((each.data, each.indices, starts), (len(split), N_HASHES)))
+        blocks[-1].sum_duplicates()
+    return sparse.csr_array(sparse.vstack(blocks, "csr"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from um2l.comparisons.base import Comparer
+from um2l.comparisons.base import WIDE, Comparer
 from um2l.comparisons.categories import CategoryComparer
 from um2l.comparisons.cells import Cells
 from um2l.comparisons.numbers import NumberComparer
@@ -18,6 +18,8 @@ from um2l.kernels.arrays import Array, Features, dense
 _MOST_NUMBERS = 256
 #: In a column that is zero in nearly all rows, a zero means that something is absent.
 _SPARSE_BELOW = 0.25
+#: In standard errors. If most columns agree this much, only those that stand out count.
+_PLAIN_AGREEMENT = 3
 
 
 def comparers_for(cells: Cells, links: Array, others: Array, standardize: bool) -> list[Comparer]:
@@ -64,6 +66,10 @@ def _of_numbers(cells: Cells, links: Array, others: Array, standardize: bool) ->
             yield EuclideanComparer.fit(columns, cells, standardize)
         if len(columns) > most:
             agreement = _agreement(cells.numbers(columns), group is is_sparse, links, others)
+            usual = np.median(agreement)
+            spread = 1.5 * np.median(np.abs(agreement - usual))
+            if usual > _PLAIN_AGREEMENT:  # as in an embedding, where the view serves them all
+                most = min(most, max(WIDE, np.sum(agreement > usual + 2 * spread)))
             columns = np.sort(columns[np.argsort(-agreement, kind="stable")[:most]])
         yield from (NumberComparer.fit(column[None], cells) for column in columns)
 

@@ -93,4 +93,6 @@ def _tokens(cells: Cells, columns: Array, cut: str) -> sparse.csr_array:
     rows.data = np.nan_to_num(rows.data) if cut == "values" else 1 + np.log(rows.data)
     rows.eliminate_zeros()
     rows.sort_indices()
+    # Or every block of pairs would convert them anew.
+    rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows, np.int32)
     return rows

@@ -164,7 +164,7 @@ class Fitted:
     def were_given(self, pairs: Array) -> Array:
         """Whether the fit was told about each pair of training positions, where -1 is no item."""
         keys = pair_keys(pairs)
-        return (pairs.min(axis=1) >= 0) & (
+        return (np.minimum(*pairs.T) >= 0) & (
             self._given[np.searchsorted(self._given[:-1], keys)] == keys
         )
 

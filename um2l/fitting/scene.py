@@ -54,7 +54,8 @@ class Scene:
         plain = (self.items.by_columns(pairs) * context.has_features)[:, None]
         if self.rivals and context.rivals:
             plain = np.hstack([plain, self.rivals.leads(pairs, plain[:, 0])])
-        is_seen = (self._nodes[pairs] >= 0).all(axis=1) & np.not_equal(*pairs.T) & with_network
+        first, second = self._nodes[pairs.T]
+        is_seen = (np.minimum(first, second) >= 0) & (first != second) & with_network
         log_odds, rest = np.empty(len(pairs)), ~is_seen
         if context.network and is_seen.any():
             features = self.fitted.network.features(self._nodes[pairs[is_seen]])

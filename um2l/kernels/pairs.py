@@ -6,7 +6,7 @@ Indices are unsigned, here and in other compiled loops, which spares a test for 
 import numpy as np
 from scipy import sparse
 
-from um2l.kernels.arrays import Array
+from um2l.kernels.arrays import CACHE_LINE, Array
 from um2l.kernels.compiling import compiled
 from um2l.kernels.simd import WIDTH, load, prefetch, spread, store, total
 
@@ -111,6 +111,12 @@ def sparse_overlaps(rows: sparse.csr_array, pairs: Array) -> Array:
 @compiled
 def _overlaps(values: Array, columns: Array, starts: Array, pairs: Array, out: Array) -> None:
     for p in range(len(pairs)):
+        if p + 2 * _PAIRS_AHEAD < len(pairs):  # the second items lie all over a large table
+            prefetch(starts, pairs[p + 2 * _PAIRS_AHEAD, 1])
+            ahead = pairs[p + _PAIRS_AHEAD, 1]
+            for at in range(starts[ahead], starts[ahead + 1], CACHE_LINE // 4):
+                prefetch(columns, at)
+                prefetch(values, at)
         a, a_stop = np.uint64(starts[pairs[p, 0]]), np.uint64(starts[pairs[p, 0] + 1])
         b, b_stop = np.uint64(starts[pairs[p, 1]]), np.uint64(starts[pairs[p, 1] + 1])
         product = first = second = 0.0

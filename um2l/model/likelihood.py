@@ -1,7 +1,7 @@
 """The negative log-likelihood of pairs or triplets under `Reasons`, in nats."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -52,13 +52,15 @@ class PairLikelihood:
 
     def with_popularity(self, popularity: Array) -> Self:
         factors = np.exp(popularity.clip(-LARGEST_EXPONENT / 2, LARGEST_EXPONENT / 2), dtype="f4")
-        return replace(
-            self, boosts=np.prod([factors[self.pairs[:, side]] for side in self.sides], axis=0)
-        )
+        return replace(self, boosts=reduce(np.multiply, map(factors.take, self._ends)))
 
     def by_item(self, by_pair: Array, n_items: int) -> Array:
         """From derivatives by each pair's log odds to those by each item's popularity."""
-        return np.sum([np.bincount(self.pairs[:, s], by_pair, n_items) for s in self.sides], axis=0)
+        return reduce(np.add, (np.bincount(ends, by_pair, n_items) for ends in self._ends))
+
+    @property
+    def _ends(self) -> list[Array]:
+        return [self.pairs[:, side] for side in self.sides]
 
     @cached_property
     def link_share(self) -> float:

@@ -35,7 +35,7 @@ class Curves:
     def __call__(self, features: Array) -> Array:
         total = np.full(len(features), self.level)
         for values, edges, slopes in zip(features.T, self.edges, self.slopes, strict=True):
-            total += slopes @ _pieces(values, edges)
+            total += slopes @ _pieces(np.ascontiguousarray(values), edges)
         return -np.logaddexp(-total, self.miss)
 
     def listed_or_not(self) -> "Curves":

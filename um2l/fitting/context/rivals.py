@@ -4,7 +4,7 @@ import numpy as np
 
 from um2l.fitting.finding.finder import Finder
 from um2l.fitting.geometry.link_items import LinkItems
-from um2l.kernels.arrays import Array
+from um2l.kernels.arrays import Array, renumbered
 
 _KEPT = 2
 _WIDEST_LEAD = 30
@@ -33,13 +33,13 @@ class Rivals:
     def leads(self, pairs: Array, by_columns: Array) -> Array:
         """(p, 3): over each item's best other match, the first table's first; and the lesser."""
         pairs = np.where(self._is_other[pairs[:, :1]], pairs[:, ::-1], pairs)
-        self._find(np.unique(pairs))
+        self._find(pairs)
         is_best = self._partners[pairs, 0] == pairs[:, ::-1]
         leads = by_columns[:, None] - self._scores[pairs, is_best.astype(int)]
-        return np.arcsinh(np.column_stack([leads, leads.min(axis=1)]).clip(max=_WIDEST_LEAD))
+        return np.arcsinh(np.column_stack([leads, np.minimum(*leads.T)]).clip(max=_WIDEST_LEAD))
 
     def _find(self, items: Array) -> None:
-        items = items[self._partners[items, 0] < 0]
+        items = renumbered(items[self._partners[items, 0] < 0])[0]
         for side, finder in enumerate(self.finders):
             if len(queries := items[self._is_other[items] == side]):
                 self._n_asked[side] += len(queries)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from um2l.fitting.finding.sketches import Part, Sketch
-from um2l.kernels.arrays import Array, spans
+from um2l.kernels.arrays import Array, renumbered, spans
 
 _ITEMS_PER_CELL, _SAMPLED_PER_CELL = 256, 24
 _ROWS_AT_ONCE = 2**15
@@ -26,7 +26,7 @@ class PointIndex:
         sample = sketch.points(pool[:: _ITEMS_PER_CELL // _SAMPLED_PER_CELL])
         self._faiss: Any = faiss
         self._sketch = sketch
-        self._index: Any = self._faiss.index_factory(sample.shape[1], f"IVF{n_cells},Flat")
+        self._index: Any = self._faiss.index_factory(sample.shape[1], f"IVF{n_cells},SQ8")
         self._index.cp.min_points_per_centroid = 1
         self._index.train(sample)
         for block in spans(len(pool), _ROWS_AT_ONCE):
@@ -69,6 +69,11 @@ def largest_products(
     """`left @ right`, with only the `count` largest entries of each row."""
     from sparse_dot_topn import sp_matmul_topn
 
+    used, places = renumbered(left.indices)  # the library copies all of `right` that it is given
+    left, right = (
+        sparse.csr_array((left.data, places, left.indptr), (left.shape[0], len(used))),
+        right[used],
+    )
     both = (sparse.csr_matrix(each, dtype=np.float32) for each in (left, right))
     return sparse.csr_array(sp_matmul_topn(*both, top_n=count))
 

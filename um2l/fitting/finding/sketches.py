@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +11,10 @@ from scipy import sparse
 from um2l.comparisons.base import Layout
 from um2l.fitting.geometry.link_items import LinkItems
 from um2l.kernels.arrays import Array, Features, dense, squared_lengths
+from um2l.kernels.simd import WIDTH
 
 #: Sparse rows with more columns are projected at random, and dense ones on their principal axes.
-_NARROW, _PROJECTED, _MOST_AXES = 16, 64, 96
+_NARROW, _PROJECTED, _MOST_AXES = 16, 60, 95
 _PROJECTIONS = 2**16
 _ROWS_FOR_AXES = 5000
 # Random pairs settle a slope only where the near pairs all agree.
@@ -78,10 +79,10 @@ class Sketch:
     popularity: Array
 
     def points(self, rows: Array) -> Array:
-        return np.column_stack([self._embedded(rows, as_aims=False), self._heights[rows]])
+        return _filled_up(np.column_stack([self._embedded(rows, False), self._heights[rows]]))
 
     def aims(self, rows: Array) -> Array:
-        return np.pad(self._embedded(rows, as_aims=True), [(0, 0), (0, 1)])
+        return _filled_up(np.pad(self._embedded(rows, True), [(0, 0), (0, 1)]))
 
     @cached_property
     def wide(self) -> list[Part]:
@@ -97,7 +98,7 @@ class Sketch:
             some = sparse.csr_array(part.rows[rows])
             columns = (some.indices + at * _PROJECTIONS // len(self.wide)) % _PROJECTIONS
             some = sparse.csr_array((some.data, columns, some.indptr), (len(rows), _PROJECTIONS))
-            projected += _factor(part, as_aims) * (some.astype(np.float32) @ self._projections)
+            projected += _factor(part, as_aims) * (some.astype(np.float32) @ _projections())
         return np.hstack([embedded, projected])
 
     def _narrow(self, rows: Array, as_aims: bool) -> Array:
@@ -121,10 +122,16 @@ class Sketch:
             return None
         return np.linalg.svd(sample - sample.mean(axis=0), full_matrices=False)[2][:_MOST_AXES].T
 
-    @cached_property
-    def _projections(self) -> Array:
-        signs = np.random.default_rng(0).integers(2, size=(_PROJECTIONS, _PROJECTED), dtype=bool)
-        return np.where(signs, 1, -1).astype(np.float32) / np.float32(_PROJECTED**0.5)
+
+@cache
+def _projections() -> Array:
+    signs = np.random.default_rng(0).integers(2, size=(_PROJECTIONS, _PROJECTED), dtype=bool)
+    return np.asarray((signs - np.float32(0.5)) * np.float32(2 / _PROJECTED**0.5))
+
+
+def _filled_up(points: Array) -> Array:
+    """To whole vectors of the processor, which an index reads several times faster."""
+    return np.pad(points, [(0, 0), (0, -points.shape[1] % WIDTH)])
 
 
 def _factor(part: Part, as_aims: bool) -> float:

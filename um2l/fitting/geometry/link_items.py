@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,7 +67,7 @@ class LinkItems:
 
         def combined(some: Array) -> Array:
             each = self.reasons.biases - self.reasons.squared_distances(self.steps(some))
-            return np.logaddexp.reduce(each, axis=1, initial=self.reasons.leak)
+            return np.asarray(reduce(np.logaddexp, each.T, self.reasons.leak))
 
         return self._by_block(pairs, combined)
 

@@ -127,7 +127,9 @@ class Design:
         # Weights say which pairs matter more, not that there are more of them.
         weights = sample.weights * sample.weights.sum() / (sample.weights @ sample.weights)
         weights, rates = weights.astype(np.float32), (sample.rates / self.unit).astype(np.float32)
-        return PairLikelihood(steps, sample.pairs, sample.n_links, weights, rates, ones, 0 * ones)
+        return PairLikelihood(
+            steps, np.asfortranarray(sample.pairs), sample.n_links, weights, rates, ones, 0 * ones
+        )
 
     def outward(self, reasons: Reasons) -> Reasons:
         """From the fit's scale to that of the comparers and of all pairs."""

@@ -41,7 +41,7 @@ class Sample(NamedTuple):
     def including(self, pairs: Array) -> "Sample":
         """With all these pairs for certain, which were chosen without looking at the links."""
         keys, own = np.unique(pair_keys(pairs)), pair_keys(self.pairs)
-        fresh = pairs_of(np.setdiff1d(keys, own))
+        fresh = pairs_of(_without(keys, own))
         rates = np.append(np.where(np.isin(own, keys), 1, self.rates), np.ones(len(fresh)))
         weights = np.append(self.weights, np.full(len(fresh), self.weights[-1]))
         return Sample(np.vstack([self.pairs, fresh]), self.n_links, weights, rates)
@@ -88,7 +88,7 @@ class Sampler(NamedTuple):
             drawn = np.vstack([self.at_random(count - n_hard, rng), _sharing(shared, n_tried, rng)])
         if self.is_other is not None:
             drawn = drawn[np.not_equal(*self.is_other[among][drawn.T])]
-        keys = np.setdiff1d(pair_keys(drawn), known)
+        keys = _without(pair_keys(drawn), known)
         if not len(keys):
             raise ValueError(
                 "Every pair of items is linked, so there is no non-link to learn from."
@@ -131,6 +131,12 @@ def pair_keys(pairs: Array) -> Array:
 
 def pairs_of(keys: Array) -> Array:
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
+
+
+def _without(keys: Array, known: Array) -> Array:
+    """`np.setdiff1d`, by sorting, which is several times faster on these keys than its hashing."""
+    keys, known = np.sort(keys), np.sort(np.append(known, np.iinfo(np.int64).max))
+    return keys[(np.diff(keys, prepend=-1) > 0) & (known[np.searchsorted(known, keys)] != keys)]
 
 
 def _shared_values(holdings: list[sparse.csr_array], n_items: int) -> sparse.csc_array:
