@@ -103,9 +103,12 @@ def write_csv(frame: pd.DataFrame, stream: TextIO, header: bool = True) -> None:
     """Write CSV in which an apostrophe keeps a spreadsheet from running text as a formula."""
     safe = frame.set_axis(_defuse(frame.columns.to_series()), axis=1)
     for position, dtype in enumerate(safe.dtypes):
-        if dtype.kind not in "biuf":
+        if dtype.kind == "f":  # pandas' own `float_format` takes five times as long
+            values = safe.iloc[:, position].tolist()
+            safe.isetitem(position, [f"{value:.6g}" if value == value else "" for value in values])
+        elif dtype.kind not in "biu":
             safe.isetitem(position, _defuse(safe.iloc[:, position]))
-    safe.to_csv(stream, header=header, index=False, float_format="%.6g", lineterminator="\n")
+    safe.to_csv(stream, header=header, index=False, lineterminator="\n")
 
 
 def _defuse(column: pd.Series) -> pd.Series:
@@ -236,7 +239,7 @@ def _table_of(
     is_data: Callable[[list[str]], bool] | None,
     as_frame: Callable[[Sequence[list[Any]]], pd.DataFrame],
 ) -> RawTable:
-    filled = (row for row in rows if any(cell != "" and spell(cell) for cell in row[1]))
+    filled = (row for row in rows if any(map(spell, row[1])))
     top = list(islice(filled, _HEADER_SEARCH_ROWS))
     if not top:
         raise ValueError("It is empty.")

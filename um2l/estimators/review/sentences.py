@@ -92,7 +92,7 @@ def _of_equality(name: str, values: Array, links: Array, random: Array) -> str:
         return f"the same {name}"
     if linked <= by_chance * (1 - _MOST):
         return f"a different {name}"
-    if abs(linked - by_chance) < _NOTABLE * min(by_chance, 1 - by_chance):
+    if abs(linked - by_chance) <= _NOTABLE * min(by_chance, 1 - by_chance):
         return ""
     how = "more" if linked > by_chance else "less"
     return f"{how} often the same {name} ({linked:.0%}, against {by_chance:.0%} by chance)"
