@@ -111,7 +111,7 @@ def test_without_items_neither_model_nor_report_holds_an_id(um2l, fit, features,
 def test_a_file_is_typed_once(um2l, fit, features, pairs, monkeypatch):
     typings, untyped = [], reading.Untyped
     monkeypatch.setattr(reading, "Untyped", lambda *given: typings.append(1) or untyped(*given))
-    assert "On unseen items" in fit(features, pairs, "--folds 3 --report page.html").out
+    assert "a new item" in fit(features, pairs, "--folds 3 --report page.html").out
     assert len(typings) == 1
     assert len(um2l("predict model.h5 items.csv --pairs links.csv").table) == len(pairs)
     assert len(typings) == 2

@@ -50,7 +50,7 @@ def test_classes_far_apart_give_a_usable_model(um2l, fit, items):
 
 def test_classes_of_one_and_of_three_are_fitted_and_scored(um2l, fit, items):
     items.loc[["i0", "i1", "i3", "i5"], "kind"] = ["lone", "trio", "trio", "trio"]
-    assert "On unseen items" in fit(items, options="--folds 3").out
+    assert "a new item" in fit(items, options="--folds 3").out
     assert set(load_model("model.h5").classes_) == {"large", "small", "lone", "trio"}
     assert "i0" not in um2l("neighbors model.h5 i0 -k 100").table["neighbor"].tolist()
 

@@ -114,7 +114,7 @@ def _summary(model: Any) -> Iterator[str]:
         yield from textwrap.wrap(f"Most is lost without {listed(shares, 8)}.", 96)
     if findings.scores:
         yield ""
-        yield f"On unseen items. {findings.meaning}:"
+        yield f"{findings.meaning}:"
         for score in findings.scores:
             yield f"  {score.method:<20}{score.text:>6}"
     yield ""

@@ -12,7 +12,7 @@ from um2l.fitting.context.network import adjacency
 from um2l.fitting.links.plain import plain_geometry
 from um2l.kernels.arrays import Array
 
-_LISTED, _MOST_ITEMS = 10, 200
+_MOST_ITEMS = 200
 _FEWEST_CASES = 10  # a handful agree by luck
 # A penalty this strong holds M at the identity, to float32's precision.
 _OVERWHELMING_ALPHA = 1e9
@@ -30,7 +30,11 @@ def held_out_scores(folds: list[Fold]) -> dict[str, Any]:
         measure, by_fold = "triplets right", [_of_triplets(fold, plain) for fold in folds]
     elif is_links_only(whole) or whole.table.is_other is not None:
         search = plain and plain.search_among(whole.table)
-        measure, by_fold = "ten likeliest", [_of_lists(fold, search) for fold in folds]
+        given = given_to(whole)
+        degrees = np.bincount(given.rows[given.links].ravel())
+        is_matching = np.median(degrees[degrees > 0]) == 1  # then any list of ten holds the match
+        measure, length = ("likeliest match", 1) if is_matching else ("ten likeliest", 10)
+        by_fold = [_of_lists(fold, search, length) for fold in folds]
     else:
         measure, by_fold = "likeliest pairs", [_of_pairs(fold, plain) for fold in folds]
     cases = {name: np.concatenate([part[name] for part in by_fold]) for name in by_fold[0]}
@@ -100,22 +104,23 @@ def _of_pairs(fold: Fold, plain: Any) -> dict[str, Array]:
     return {name: taken(values) for name, values in scores.items()}
 
 
-def _of_lists(fold: Fold, plain: Any) -> dict[str, Array]:
-    """For held items that have links, the share of their ten likeliest that are among them."""
+def _of_lists(fold: Fold, plain: Any, length: int) -> dict[str, Array]:
+    """For held items that have links, the share of their likeliest few that are among them."""
     assert fold.unseen is not None
     table, links = fold.table, fold.unseen.rows[fold.unseen.links]
     graph = adjacency(links, len(table))
     degrees, n_partners = np.diff(graph.indptr), len(table.side(1)) - (table.is_other is None)
     asked = np.random.default_rng(0).permutation(fold.held[degrees[fold.held] > 0])[:_MOST_ITEMS]
-    listed = fold.model.suggest(asked, _LISTED, items=table)[["item", "candidate"]].to_numpy()
+    listed = fold.model.suggest(asked, length, items=table)[["item", "candidate"]].to_numpy()
     found = {"model": listed}
     if plain:
-        near = plain.nearest(asked, min(_LISTED, n_partners), [0])[1]
+        near = plain.nearest(asked, min(length, n_partners), [0])[1]
         found["euclidean"] = np.column_stack([asked.repeat(near.shape[1]), near.ravel()])
     hits = {
         name: np.bincount(pairs[:, 0], graph[pairs[:, 0], pairs[:, 1]], len(table))[asked]
         for name, pairs in found.items()
     }
-    hits["chance"] = degrees[asked] * min(1, _LISTED / n_partners)
-    hits["possible"] = degrees[asked].clip(max=_LISTED)
-    return {name: counts / _LISTED for name, counts in hits.items()}
+    hits["chance"] = degrees[asked] * min(1, length / n_partners)
+    if length > 1:
+        hits["possible"] = degrees[asked].clip(max=length)
+    return {name: counts / length for name, counts in hits.items()}

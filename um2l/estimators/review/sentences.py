@@ -90,6 +90,8 @@ def _of_equality(name: str, values: Array, links: Array, random: Array) -> str:
     linked, by_chance = (np.mean(each == 0) for each in gaps)
     if linked >= _MOST and 1 - linked < (1 - by_chance) / 2:
         return f"the same {name}"
+    if linked == by_chance == 0:  # two tables spell it differently
+        return f"values of {name} that go together"
     if linked <= by_chance * (1 - _MOST):
         return f"a different {name}"
     if abs(linked - by_chance) <= _NOTABLE * min(by_chance, 1 - by_chance):
