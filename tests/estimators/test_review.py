@@ -8,7 +8,7 @@ import pytest
 from scipy.special import expit
 
 from um2l import UM2LClassifier, UM2LPairs, UM2LTriplets, load_model
-from um2l.estimators.review.folds import folds_of
+from um2l.estimators.review.folds import Dealer
 from um2l.estimators.review.review import review_of
 from um2l.evaluation.summary import summary_of
 
@@ -114,7 +114,8 @@ def test_a_fold_never_saw_its_held_items_or_their_copies(kind):
             "triplets": lambda: UM2LTriplets(items, **quick).fit(rows),
             "classes": lambda: UM2LClassifier(**quick).fit(items, np.arange(80) % 2),
         }[kind]()
-        folds = list(folds_of(model, 3))
+        dealer = Dealer(model, 3)
+        folds = [dealer.fold(number, dealer.refit(number)) for number in range(3)]
     assert sorted(np.concatenate([fold.held for fold in folds])) == list(range(80))
     for fold in folds:
         assert not set(fold.model.item_ids_ % 40) & set(fold.held % 40)

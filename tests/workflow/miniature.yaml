@@ -112,5 +112,7 @@ materials:
 
 studies:
   example:
-    folds: 0
+    folds: 2
+    suggestions: 3
+    suggestion_jobs: 2
     model: {n_metrics: 2, alpha: 1e-2}

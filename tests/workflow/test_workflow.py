@@ -10,12 +10,14 @@ import time
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from um2l.datasets.checksums import checksum
 from um2l.estimators.persistence import load_model, model_from_tree
 from um2l.experiments.records import read_record
+from um2l.experiments.study import Study, run_study
 
 SUMMARIES = {"score/ablation", "table/ablation/error", "index"}
 
@@ -45,6 +47,21 @@ def test_every_target_finds_its_planted_truth(finished):
     assert links.min() > 0.7
     assert scores(finished, "materials").xs("accuracy", level="measure").min() > 0.8
     assert load_model(finished.results / "studies/example/model.h5").n_metrics_ == 2
+
+
+def test_a_study_in_parts_is_the_study_in_one(finished):
+    examples = Path(__file__).parents[2] / "data" / "examples"
+    settings = {"id": "customer", "folds": 2, "model": {"n_metrics": 2, "alpha": 1e-2}}
+    whole = run_study(Study(examples / "customers.csv", pairs=examples / "pairs.csv", **settings))
+    in_parts = load_model(finished.results / "studies/example/model.h5")
+    assert in_parts.metadata_ == whole.metadata_
+    pd.testing.assert_frame_equal(in_parts.importances_, whole.importances_)
+    expected, found = (
+        whole.suggest(n_links=3),
+        pd.read_csv(finished.results / "studies/example/suggestions.csv"),
+    )
+    assert found["candidate"].tolist() == expected["candidate"].tolist()
+    np.testing.assert_allclose(found["probability"], expected["probability"], rtol=1e-5)
 
 
 def test_the_run_ends_by_naming_an_index_of_everything(finished):

@@ -19,7 +19,7 @@ _MEANINGS = {
     "ten likeliest": "Of the ten likeliest links for a new item, how many are known to be right",
     "likeliest match": "How often the likeliest match for a new item is the right one",
     "likeliest pairs": "Of ten top-rated pairs with a new item, how many are links",
-    "balanced accuracy": "How often a new item is given its right class, all classes counting alike",
+    "balanced accuracy": "How often a new item gets its right class, all classes counting alike",
     "accuracy": "How often an item is given its right class",
     "link AUC": "How often a linked pair comes out likelier than an unlinked one",
     "triplets right": "How often a triplet with a new item comes out right",

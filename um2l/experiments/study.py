@@ -81,6 +81,19 @@ class Study:
 
 def run_study(study: Study, progress: bool = False) -> Any:
     """Return the fitted model, with its held-out scores and notes in `metadata_`."""
+    return with_review(fit_study(study, progress), study.folds, progress)
+
+
+def with_review(
+    model: Any, n_folds: int | None, progress: bool = False, refits: Mapping[int, Any] | None = None
+) -> Any:
+    review = review_of(model, FOLDS if n_folds is None else n_folds, progress, refits)
+    model.metadata_["held_out"] = next(iter(review.held_out), None)
+    return model
+
+
+def fit_study(study: Study, progress: bool = False) -> Any:
+    """The model of all the data, not yet tested."""
     table, task, id_columns, notes = (_read_two if study.other_items else _read_one)(study)
     model = task.estimator(random_state=study.seed, verbose=progress).set_params(**study.model)
     with warnings.catch_warnings(record=True) as caught:
@@ -88,7 +101,6 @@ def run_study(study: Study, progress: bool = False) -> Any:
         task.fit(model, table).set_params(verbose=False)
     told = [str(w.message) for w in caught if issubclass(w.category, UserWarning)]
     notes += [note for note in dict.fromkeys(told) if note not in model.encoding_notes_]
-    review = review_of(model, FOLDS if study.folds is None else study.folds, progress)
     sizes = [len(model.table_)] if table.is_other is None else np.bincount(table.is_other)
     counts = " and ".join(f"{size:,}" for size in sizes)
     model.metadata_ = {
@@ -97,7 +109,6 @@ def run_study(study: Study, progress: bool = False) -> Any:
         "label_column": study.label,
         "files": [path.name for path in study.files],
         "learned_from": f"{counts} items, with {task.describe()}",
-        "held_out": next(iter(review.held_out), None),
         "notes": notes,
     }
     return model

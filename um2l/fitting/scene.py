@@ -103,13 +103,10 @@ class Scene:
             scores[is_open] = self.log_odds(pairs[is_open])
             return scores
 
-        given = self.fitted.counts_given[np.append(self.training[queries], -1)]
-        room = count + int(np.quantile(given, 0.9))
+        room = count + int(np.quantile(self.fitted.counts_given, 0.9))
         more = self._by_network if self.fitted.context.network else None
-        # A pair's lead needs a search of its own, which makes even a few queries costly.
-        n_queries = max(len(queries), len(self.table) * bool(self.rivals))
         finder = self.rivals.finders[0] if self.rivals else self._finder
-        for asked, positions, scores in finder.best(queries, room, score, more, n_queries):
+        for asked, positions, scores in finder.best(queries, room, score, more):
             yield Partners(asked, positions[:, :count], scores[:, :count])
 
     @cached_property

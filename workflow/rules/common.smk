@@ -38,7 +38,7 @@ CATALOGUE = config["catalogue"]
 SOURCES = {file["path"]: file for entry in CATALOGUE.values() for file in entry.get("files", [])}
 STUDIES = {name: study for name, study in config["studies"].items() if study}
 EXPERIMENTS = [name for name in config["targets"] if name in configuration.experiments_in(config)]
-STUDY_FILES = ("items", "pairs", "triplets")
+STUDY_FILES = ("items", "other_items", "pairs", "triplets")
 ENVIRONMENT = SOURCE / "environment.yml"
 STEP_SCRIPT = str(SOURCE / "workflow/scripts/step.py")
 RUN_STEP = "{params.job:q} --log {log:q} --step {params.step:q}"
@@ -49,6 +49,7 @@ wildcard_constraints:
     dataset=r"\w+",
     method=r"\w+",
     name=r"\w+",
+    number=r"\d+",
     first=r"\d+",
     last=r"\d+",
 
@@ -203,4 +204,31 @@ def study_files(wildcards):
 
 
 def study_step(wildcards):
-    return step("um2l.experiments.stages.study", settings=study_of(wildcards))
+    later = ("folds", "suggestions", "suggestion_jobs")
+    settings = {key: value for key, value in study_of(wildcards).items() if key not in later}
+    return step("um2l.experiments.stages.study", settings=settings)
+
+
+def study_folds(wildcards):
+    return study_of(wildcards).get("folds", 3)
+
+
+def study_fold_step(wildcards):
+    place = {"number": int(wildcards.number), "n_folds": study_folds(wildcards)}
+    return step("um2l.experiments.stages.study_fold", **place)
+
+
+def study_refits(wildcards):
+    numbers = range(study_folds(wildcards))
+    return [RESULTS / f"studies/{wildcards.name}/parts/fold_{number}.h5" for number in numbers]
+
+
+def suggestion_step(wildcards):
+    study = study_of(wildcards)
+    place = {"number": int(wildcards.number), "n_blocks": study.get("suggestion_jobs", 1)}
+    return step("um2l.experiments.stages.study_suggest", n_links=study["suggestions"], **place)
+
+
+def suggestion_blocks(wildcards):
+    numbers = range(study_of(wildcards).get("suggestion_jobs", 1))
+    return [RESULTS / f"studies/{wildcards.name}/parts/suggestions_{n}.csv" for n in numbers]

@@ -173,9 +173,11 @@ properties:
       properties:
         packaged: {type: boolean}
         items: {$ref: "#/$defs/path"}
+        other_items: {$ref: "#/$defs/path"}
         pairs: {$ref: "#/$defs/path"}
         triplets: {$ref: "#/$defs/path"}
         id: {type: string}
+        other_id: {type: string}
         label: {type: string}
         ignore: {type: array, items: {type: string}}
         categories: {type: array, items: {type: string}}
@@ -188,7 +190,9 @@ properties:
         skip_unknown: {type: boolean}
         decimal: {type: string}
         dates: {type: string}
-        folds: {type: integer, minimum: 0}
+        folds: {type: integer, minimum: 0, maximum: 100, not: {const: 1}}
+        suggestions: {$ref: "#/$defs/count"}
+        suggestion_jobs: {$ref: "#/$defs/count"}
         seed: {type: integer, minimum: 0}
         model: {type: object}
 

@@ -1,6 +1,5 @@
 """Refits that each lack a part of the items, and what each is then asked about."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -71,50 +70,55 @@ def fold_on_training_items(model: Any) -> Fold:
     return Fold(model, fitted.table, fitted.table.side(0), given, fitted)
 
 
-def folds_of(model: Any, n_folds: int) -> Iterator[Fold]:
-    """Those folds that can be both fitted and tested. Of two tables, the first is dealt out.
+class Dealer:
+    """Deals the items into folds. Of two tables, it deals the first.
 
-    Items with no features are known by their judgements alone, so there these are dealt out.
+    Items with no features are known by their judgements alone, so there it deals those.
     """
-    fitted: Fitted = model.fitted_
-    table, rng = (
-        replace(fitted.table, ids=pd.RangeIndex(len(fitted.table))),
-        np.random.default_rng(0),
-    )
-    homes = np.full(len(table), -1)
-    homes[table.side(0)] = _dealt(table.take(table.side(0)), fitted.labels, n_folds, rng)
-    blank = clone(_without_tables(model)).set_params(warm_start=False, verbose=False)
-    for number in range(n_folds):
-        kept, held = np.flatnonzero(homes != number), np.flatnonzero(homes == number)
-        if fitted.labels is not None:
-            if len(held) and 1 < len(np.unique(fitted.labels[kept])) < len(kept):
-                refit = clone(blank).fit(table.take(kept), fitted.labels[kept])
-                yield Fold(refit, table, held, None, fitted)
-            continue
-        given = given_to(fitted)
-        is_unseen, rows = (homes[given.rows] == number).any(axis=1), table.take(kept)
-        if not fitted.context.has_features:
-            is_unseen = np.random.default_rng(0).permutation(len(given)) % n_folds == number
-            kept, held = np.arange(len(table)), table.side(0)
-            rows = replace(TypedTable.of_ids(table.item_names), is_other=table.is_other)
-        train, unseen = given.take(~is_unseen), given.take(is_unseen)
-        if all(_is_whole(part, given) for part in (train, unseen)):
-            refit = clone(blank).fit(
-                replace(train, rows=np.searchsorted(kept, train.rows)), items=rows
-            )
-            asked = table if fitted.context.has_features else refit.table_
-            yield Fold(
-                refit,
-                refit.table_.holding(asked) if asked is table else asked,
-                held,
-                unseen,
-                fitted,
-            )
+
+    def __init__(self, model: Any, n_folds: int) -> None:
+        self._model, self._fitted, self._n_folds = model, model.fitted_, n_folds
+        table = self._table = replace(model.table_, ids=pd.RangeIndex(len(model.table_)))
+        self._homes = np.full(len(table), -1)
+        self._homes[table.side(0)] = _dealt(table.take(table.side(0)), self._fitted.labels, n_folds)
+
+    def refit(self, number: int) -> Any:
+        """The model without that fold; None unless it could be both fitted and tested."""
+        blank = _without_tables(self._model).set_params(warm_start=False, verbose=False)
+        kept, labels = np.flatnonzero(self._homes != number), self._fitted.labels
+        rows = self._table.take(kept)
+        if labels is not None:
+            can_learn = 1 < len(np.unique(labels[kept])) < len(kept) < len(labels)
+            return blank.fit(rows, labels[kept]) if can_learn else None
+        given, is_unseen = given_to(self._fitted), self._are_unseen(number)
+        train = given.take(~is_unseen)
+        if not (_is_whole(train, given) and _is_whole(given.take(is_unseen), given)):
+            return None
+        if self._fitted.context.has_features:
+            return blank.fit(replace(train, rows=np.searchsorted(kept, train.rows)), items=rows)
+        bare = TypedTable.of_ids(self._table.item_names)
+        return blank.fit(train, items=replace(bare, is_other=self._table.is_other))
+
+    def fold(self, number: int, refit: Any) -> Fold:
+        whole, held = self._fitted, np.flatnonzero(self._homes == number)
+        if whole.labels is not None:
+            return Fold(refit, self._table, held, None, whole)
+        unseen = given_to(whole).take(self._are_unseen(number))
+        if whole.context.has_features:
+            return Fold(refit, refit.table_.holding(self._table), held, unseen, whole)
+        return Fold(refit, refit.table_, self._table.side(0), unseen, whole)
+
+    def _are_unseen(self, number: int) -> Array:
+        rows = given_to(self._fitted).rows
+        if self._fitted.context.has_features:
+            return np.asarray((self._homes[rows] == number).any(axis=1))
+        return np.random.default_rng(0).permutation(len(rows)) % self._n_folds == number
 
 
 def _without_tables(model: Any) -> Any:
     parameters = model.get_params(deep=False)
-    return type(model)(**parameters | dict.fromkeys(parameters.keys() & {"items", "other_items"}))
+    tables = dict.fromkeys(parameters.keys() & {"items", "other_items"})
+    return clone(type(model)(**parameters | tables))
 
 
 def _is_whole(part: Judgements, given: Judgements) -> bool:
@@ -124,10 +128,9 @@ def _is_whole(part: Judgements, given: Judgements) -> bool:
     return len(np.unique(part.links)) == len(np.unique(np.asarray(given.links)))
 
 
-def _dealt(
-    table: TypedTable, labels: Array | None, n_folds: int, rng: np.random.Generator
-) -> Array:
+def _dealt(table: TypedTable, labels: Array | None, n_folds: int) -> Array:
     """Each row's fold. Copies of a row share one, and every class is spread over all."""
+    rng = np.random.default_rng(0)
     families = _families(table, rng)
     firsts = np.unique(families, return_index=True)[1]
     order = rng.permutation(len(firsts))

@@ -1,6 +1,7 @@
 """All that is said of a model's reasons, beyond their parameters."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from um2l.estimators.review.confirming import confirmed_by
-from um2l.estimators.review.folds import Fold, fold_on_training_items, folds_of
+from um2l.estimators.review.folds import Dealer, Fold, fold_on_training_items
 from um2l.estimators.review.importance import importances_of
 from um2l.estimators.review.scoring import held_out_scores
 from um2l.estimators.review.sentences import group_sentence, listed, metric_sentence
@@ -44,30 +45,47 @@ class Review:
     notes: list[str]
 
 
-def review_of(model: Any, n_folds: int = FOLDS, progress: bool = False) -> Review:
-    """Made once and kept. With no folds, nothing is confirmed and nothing is held out."""
+def review_of(
+    model: Any,
+    n_folds: int = FOLDS,
+    progress: bool = False,
+    refits: Mapping[int, Any] | None = None,
+) -> Review:
+    """Made once and kept. With no folds, nothing is confirmed and nothing is held out.
+
+    `refits` are those of a `Dealer` that were made elsewhere, by their numbers.
+    """
     check_is_fitted(model)
     fitted: Fitted = model.fitted_
     if "review" not in fitted.found_later:
         can_refit = len(fitted.table) and (fitted.judgements or fitted.labels is not None)
         with use_threads(model.n_jobs), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # the whole fit has said what matters
-            review = _reviewed(model, n_folds, progress) if can_refit else _by_weights(fitted)
+            review = (
+                _reviewed(model, n_folds, progress, refits or {})
+                if can_refit
+                else _by_weights(fitted)
+            )
         fitted.found_later["review"] = review
     found: Review = fitted.found_later["review"]
     return found
 
 
-def _reviewed(model: Any, n_folds: int, progress: bool) -> Review:
+def _reviewed(model: Any, n_folds: int, progress: bool, refits: Mapping[int, Any]) -> Review:
     fitted: Fitted = model.fitted_
     folds: list[Fold] = []
     notes, held_out, confirmed = [], [], np.zeros(fitted.n_reasons, bool)
     try:
-        refits = folds_of(model, n_folds) if n_folds else ()
-        folds = list(tqdm(refits, "Testing on unseen items", n_folds, False, disable=not progress))
+        dealer = Dealer(model, max(n_folds, 1))
+        for number in tqdm(
+            range(n_folds), "Testing on unseen items", leave=False, disable=not progress
+        ):
+            if (refit := refits[number] if number in refits else dealer.refit(number)) is not None:
+                folds.append(dealer.fold(number, refit))
         if n_folds and len(folds) < 2:
             notes.append("There is too little data to test on items that are held out.")
     except ValueError as error:  # a small fold can fail where the whole table did not
+        folds.clear()
         notes.append(f"There is no held-out score, because a fold could not be fitted: {error}")
     is_tested = len(folds) >= 2
     importances = importances_of(folds if is_tested else [fold_on_training_items(model)])

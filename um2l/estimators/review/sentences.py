@@ -109,4 +109,5 @@ def _of_gaps(name: str, unit: str, links: Array, random: Array) -> str:
     if abs(np.median(links) - np.median(random)) <= _NOTABLE * np.median(random):
         return ""
     usual, by_chance = (rounded(np.median(each), 2) + unit for each in (links, random))
-    return f"{name} typically {usual} apart (against {by_chance} by chance)"
+    how = "closer" if np.median(links) < np.median(random) else "less alike"
+    return f"{how} in {name} (typically {usual} apart, against {by_chance} by chance)"

@@ -17,12 +17,11 @@ class Rivals:
         reasons, self._items, self._is_other = list(range(len(items.reasons))), items, is_other
         #: For the queries of each table.
         self.finders = [
-            Finder(items, np.flatnonzero(pool), reasons, items.popularity)
+            Finder(items, np.flatnonzero(pool), reasons, items.popularity, is_steady=True)
             for pool in (is_other, ~is_other)
         ]
         self._partners = np.full((items.size, _KEPT), -1)
         self._scores = np.full((items.size, _KEPT), -np.inf)
-        self._n_asked = [0, 0]
 
     def matches(self, pairs: Array) -> Array:
         """The pairs' items, each paired with its best few matches."""
@@ -42,8 +41,6 @@ class Rivals:
         items = renumbered(items[self._partners[items, 0] < 0])[0]
         for side, finder in enumerate(self.finders):
             if len(queries := items[self._is_other[items] == side]):
-                self._n_asked[side] += len(queries)
-                score, n_asked = self._items.by_columns, self._n_asked[side]
-                for asked, partners, scores in finder.best(queries, _KEPT, score, None, n_asked):
+                for asked, partners, scores in finder.best(queries, _KEPT, self._items.by_columns):
                     self._partners[asked, : partners.shape[1]] = partners
                     self._scores[asked, : partners.shape[1]] = scores

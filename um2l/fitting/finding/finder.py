@@ -60,12 +60,16 @@ def ranked(queries: Array, candidates: Array, count: int, score: Score) -> Partn
 
 @dataclass(frozen=True, eq=False)
 class Finder:
-    """Partners from the `pool`, for these `reasons`, and also for their `popularity` if given."""
+    """Partners from the `pool`, for these `reasons`, and also for their `popularity` if given.
+
+    If it `is_steady`, a query's answer never depends on how many are asked with it.
+    """
 
     items: LinkItems
     pool: Array
     reasons: list[int]
     popularity: Array | None = None
+    is_steady: bool = False
 
     def best(
         self,
@@ -73,13 +77,13 @@ class Finder:
         count: int,
         score: Score,
         more: Proposer | None = None,
-        n_queries: int | None = None,
     ) -> Iterator[Partners]:
-        """A block of queries at a time. `n_queries` is how many will be asked in all."""
-        n_queries, wanted = n_queries or len(queries), _PROPOSED_FOR_EACH * min(count, 10) + count
+        """A block of queries at a time."""
+        wanted = _PROPOSED_FOR_EACH * min(count, 10) + count
         n_proposed = wanted * (2 * len(self.reasons) + 1)
-        is_small = n_queries * len(self.pool) <= _FEW_PAIRS or len(self.pool) <= n_proposed
-        if is_small or n_queries <= _FEW_QUERIES:
+        n_pairs = len(self.pool) * (self.items.size - len(self.pool) or len(self.pool))
+        is_small = n_pairs <= _FEW_PAIRS or len(self.pool) <= n_proposed
+        if is_small or (len(queries) <= _FEW_QUERIES and not self.is_steady):
             for block in spans(len(queries), _PAIRS_AT_ONCE // len(self.pool) + 1):
                 asked = queries[block]
                 yield ranked(asked, np.tile(self.pool, (len(asked), 1)), count, score)

@@ -7,8 +7,9 @@ latency-wait: 30
 rerun-incomplete: true
 retries: 2
 
-# Only fits are submitted; their threads are `threads_per_fit`. Add slurm_account and
-# slurm_partition here if your cluster asks for them. Memory is in MB and time in minutes.
+# Only fits and a study's parts are submitted; their threads are `threads_per_fit`.
+# Add slurm_account and slurm_partition here if your cluster asks for them. Memory is in MB and
+# time in minutes.
 default-resources:
   mem_mb: 1000 * attempt
   runtime: 10 * attempt
@@ -19,6 +20,9 @@ set-resources:
   fit:
     mem_mb: 2000 * attempt
     runtime: (40 if wildcards.experiment in ("classification", "metric_count") else 15) * attempt
-  fit_study:
-    mem_mb: (1000 + 20 * input.size_mb) * attempt
+  fit_study: &study
+    mem_mb: (1500 + 40 * input.size_mb) * attempt
     runtime: 30 * attempt
+  fit_study_fold: *study
+  review_study: *study
+  suggest_block: *study
