@@ -3,7 +3,7 @@
 
 targets:
   [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
-   weak_labels, links, studies]
+   weak_labels, links, hidden_links, matching, studies]
 
 results: results
 downloads: data/downloads
@@ -433,6 +433,37 @@ links:
     distance:
       label: Plain distance
       estimator: um2l.baselines.link_rivals.PlainDistance
+
+hidden_links:
+  datasets: [air_traffic, lastfm]
+  seeds: 1
+  cases: {test_share: 0.1, n_suggestions: 10}
+  tables: [recall, against_rivals]
+  methods:
+    um2l:
+      label: UM2L
+      estimator: *pairs
+    adamic_adar:
+      label: Adamic-Adar
+      estimator: um2l.baselines.shared_contacts.AdamicAdar
+    resource_allocation:
+      label: Resource allocation
+      estimator: um2l.baselines.shared_contacts.ResourceAllocation
+
+# A data set keeps its fixed split of pairs, unless its entry has an `unseen_share`.
+matching:
+  datasets: [records, records_unseen]
+  seeds: 1
+  cases: {}
+  tables: [f1, unseen_records]
+  methods:
+    um2l:
+      label: UM2L
+      group: ours
+      estimator: *pairs
+    boosting:
+      label: Boosting
+      estimator: um2l.baselines.match_rivals.BoostedMatches
 
 # Not among the default targets, since no package index has the real judgements.
 materials:

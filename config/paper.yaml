@@ -2,7 +2,7 @@
 
 targets:
   [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
-   weak_labels, links, materials, studies]
+   weak_labels, links, hidden_links, matching, materials, studies]
 
 # Written by the target `replication` alone.
 replication_page: docs/results.md
@@ -71,6 +71,19 @@ links:
   seeds_by_dataset: {lazega: 10}
   tables:
     [average_precision, auc, against_best, calibration, yes_answers, published_split, fit_time]
+
+hidden_links:
+  datasets:
+    [lazega, friends, twitch, flights, cora, aaai14, air_traffic, lastfm, citeseer_whole,
+     cora_split, citeseer_split]
+  seeds: 3
+  seeds_by_dataset: {lazega: 10}
+  tables: [recall, against_rivals, published_protocol, fit_time]
+
+matching:
+  datasets: [dblp_acm, amazon_google, abt_buy, dblp_acm_unseen]
+  seeds: 3
+  tables: [f1, unseen_records, fit_time]
 
 materials:
   datasets: [materials]

@@ -3,7 +3,7 @@ first_seed: 100
 
 targets:
   [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
-   weak_labels, links, materials, studies]
+   weak_labels, links, hidden_links, matching, materials, studies]
 
 catalogue:
   blobs:
@@ -102,6 +102,14 @@ links:
   only: [um2l, logistic]
   tables: [against_best, calibration]
   figures: [calibration]
+
+hidden_links:
+  datasets: [colleagues]
+  only: [um2l, adamic_adar]
+  tables: [against_rivals]
+
+matching:
+  only: [um2l]
 
 materials:
   only: [um2l_no_features, tste, um2l]

@@ -41,6 +41,9 @@ def test_every_target_finds_its_planted_truth(finished):
     links = scores(finished, "links")["colleagues"].xs("auc", level="measure")
     assert links.index.unique("seed").tolist() == [100, 101]
     assert links.min() > 0.7
+    recall = scores(finished, "hidden_links")["colleagues"]
+    assert recall["um2l", "recall", 100] > recall["adamic_adar", "recall", 100] > 0.1
+    assert scores(finished, "matching").min() > 0.9
     assert scores(finished, "materials").xs("accuracy", level="measure").min() > 0.8
     assert load_model(finished.results / "studies/example/model.h5").n_metrics_ == 2
 

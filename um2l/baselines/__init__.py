@@ -3,7 +3,9 @@
 from um2l.lazy import on_first_use
 
 _MODULE_OF = {
+    "AdamicAdar": "um2l.baselines.shared_contacts",
     "BoostedLinks": "um2l.baselines.link_rivals",
+    "BoostedMatches": "um2l.baselines.match_rivals",
     "BoostedTriplets": "um2l.baselines.triplet_rivals",
     "EGO": "um2l.baselines.ego",
     "EIG": "um2l.baselines.eig",
@@ -23,6 +25,7 @@ _MODULE_OF = {
     "NCA": "um2l.baselines.nca",
     "PlainDistance": "um2l.baselines.link_rivals",
     "PLML": "um2l.baselines.plml",
+    "ResourceAllocation": "um2l.baselines.shared_contacts",
     "SCA": "um2l.baselines.sca",
     "SCAClassifier": "um2l.baselines.sca_classifier",
     "SCML": "um2l.baselines.scml",

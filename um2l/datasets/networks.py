@@ -90,6 +90,12 @@ def read_split_citations(files: Sequence[Path]) -> dict[str, Any]:
     return network(sparse.csr_array(sparse.load_npz(files[0])), seen[training]) | {"split": split}
 
 
+def read_whole_citations(files: Sequence[Path]) -> dict[str, Any]:
+    """From DEAL's sparse matrices of the words and of all citations."""
+    words, citations = (sparse.csr_array(sparse.load_npz(file)) for file in files)
+    return network(words, np.column_stack(citations.nonzero()))
+
+
 def read_subjects(files: Sequence[Path]) -> dict[str, Any]:
     """From AAAI's accepted papers. Two are linked if they share one of their `groups`."""
     papers = pd.read_csv(files[0], encoding_errors="replace")

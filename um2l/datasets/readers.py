@@ -15,6 +15,7 @@ import pandas as pd
 from scipy.io import loadmat
 
 from um2l.datasets.ego_networks import read_ego_network
+from um2l.datasets.matched_tables import read_matched_tables
 from um2l.datasets.materials import read_materials
 from um2l.datasets.networks import (
     read_citations,
@@ -25,6 +26,7 @@ from um2l.datasets.networks import (
     read_split_citations,
     read_streamers,
     read_subjects,
+    read_whole_citations,
 )
 from um2l.datasets.pictures import read_pictures
 from um2l.datasets.programmes import read_programmes
@@ -96,6 +98,8 @@ READERS: dict[str, Callable[..., Data]] = {
     "flights": read_flights,
     "citations": read_citations,
     "split_citations": read_split_citations,
+    "whole_citations": read_whole_citations,
+    "matched_tables": read_matched_tables,
     "subjects": read_subjects,
     "orange_network": read_orange_network,
     "materials": read_materials,

@@ -5,6 +5,7 @@ FURTHER_TABLES = {("ablation", "solvers"), ("classification", "wins")}
 FURTHER_TABLES |= {("circles", "f1"), ("circles", "plain_ber"), ("weak_labels", "first_proposal")}
 FURTHER_TABLES |= {("topics", "coherence"), ("topics", "distinct_words")}
 FURTHER_TABLES |= {(name, table) for name in ("links", "materials") for table in config[name]["tables"]}
+FURTHER_TABLES |= {(name, t) for name in ("hidden_links", "matching") for t in config[name]["tables"]}
 
 
 def tables(experiment):

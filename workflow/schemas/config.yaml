@@ -9,7 +9,7 @@ properties:
     items:
       enum:
         [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
-         weak_labels, links, materials, studies]
+         weak_labels, links, hidden_links, matching, materials, studies]
   results: {$ref: "#/$defs/path"}
   downloads: {$ref: "#/$defs/path"}
   data_mirror: {type: [string, "null"]}
@@ -123,6 +123,27 @@ properties:
         additionalProperties: false
         properties:
           test_share: {$ref: "#/$defs/share"}
+
+  hidden_links:
+    $ref: "#/$defs/experiment"
+    properties:
+      tables: {items: {enum: [recall, against_rivals, published_protocol, fit_time]}}
+      figures: {maxItems: 0}
+      cases:
+        additionalProperties: false
+        properties:
+          test_share: {$ref: "#/$defs/share"}
+          n_suggestions: {$ref: "#/$defs/count"}
+
+  matching:
+    $ref: "#/$defs/experiment"
+    properties:
+      tables: {items: {enum: [f1, unseen_records, fit_time]}}
+      figures: {maxItems: 0}
+      cases:
+        additionalProperties: false
+        properties:
+          unseen_share: {$ref: "#/$defs/share"}
 
   materials:
     $ref: "#/$defs/experiment"
@@ -278,6 +299,7 @@ $defs:
         enum:
           [labelled, texts, view_files, view_columns, view_cells, colour_shape, ego_network,
            programmes, pictures, lawyers, friends, streamers, flights, citations, split_citations,
+           whole_citations, matched_tables,
            subjects, orange_network, materials]
       options: {type: object}
       same_draws_as: {$ref: "#/$defs/name"}

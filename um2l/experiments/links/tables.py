@@ -1,10 +1,9 @@
 """Ranking, calibration and answers on unseen items; and the scores on a published split."""
 
-from typing import Literal
-
 import numpy as np
 import pandas as pd
 
+from um2l.experiments.links.layout import by_split, splits, summary, titled
 from um2l.experiments.links.pooling import totals
 from um2l.experiments.links.score import LIKELIEST
 from um2l.experiments.results import Results
@@ -15,11 +14,11 @@ _LISTED = {"listed_auc": "AUC", "listed_average_precision": "Average precision"}
 
 def average_precision(results: Results) -> Table:
     caption = f"Average precision, {_protocol(results)} Higher is better."
-    return _by_split(results, "average_precision", caption, "max")
+    return by_split(results, "average_precision", caption, "max")
 
 
 def auc(results: Results) -> Table:
-    return _by_split(results, "auc", f"AUC, {_protocol(results)} Higher is better.", "max")
+    return by_split(results, "auc", f"AUC, {_protocol(results)} Higher is better.", "max")
 
 
 def fit_time(results: Results) -> Table:
@@ -27,11 +26,11 @@ def fit_time(results: Results) -> Table:
         "Processor seconds for one fit, with the pair features and the tuning. Lower is better. "
         "Our first seed also pays for loading, or once for building, the compiled code."
     )
-    return _by_split(results, "fit_seconds", caption, None, digits=1)
+    return by_split(results, "fit_seconds", caption, None, digits=1)
 
 
 def against_best(results: Results) -> Table:
-    means = _summary(results, "average_precision", "mean")
+    means = summary(results, "average_precision", "mean")
     ours = [name for name in means if results.methods[name].get("group") == "ours"]
     rivals = means.drop(columns=ours)
     if rivals.empty:
@@ -48,7 +47,7 @@ def against_best(results: Results) -> Table:
     )
     caption = (
         "Our mean average precision on unseen items, divided by that of each set's best rival. "
-        f"Higher is better, and above 1 we lead. {_splits(results, means.index)}"
+        f"Higher is better, and above 1 we lead. {splits(results, means.index)}"
     )
     return Table(caption, cells, cells * np.nan, digits=2)
 
@@ -60,7 +59,7 @@ def calibration(results: Results) -> Table:
         "above 1, a method promises too many links."
     )
     expected, found = (totals(results, f"{kind}_in_{LIKELIEST}") for kind in ("expected", "found"))
-    cells = _titled(results, expected / found)
+    cells = titled(results, expected / found)
     return Table(caption, cells, cells * np.nan, digits=2)
 
 
@@ -75,7 +74,7 @@ def yes_answers(results: Results) -> Table:
         "Precision": right / totals(results, "yes"),
         "Recall": right / totals(results, "links").loc[right.index, right.columns],
     }
-    parts = {name: _titled(results, 100 * share) for name, share in shares.items()}
+    parts = {name: titled(results, 100 * share) for name, share in shares.items()}
     cells = pd.concat(parts, names=["Measure"]).swaplevel().loc[parts["Recall"].index]
     return Table(caption, cells, cells * np.nan, digits=1)
 
@@ -90,46 +89,18 @@ def published_split(results: Results) -> Table:
     for statistic in ("mean", "std"):
         parts = {}
         for measure, name in _LISTED.items():
-            cells = _summary(results, measure, statistic)
+            cells = summary(results, measure, statistic)
             published = results.published[results.published["measure"] == measure]
             theirs = published.pivot(index="dataset", columns="method", values="mean")
             theirs = theirs.add_suffix(" (published)") * (1 if statistic == "mean" else np.nan)
-            parts[name] = _titled(results, cells).join(
-                _titled(results, theirs.reindex(cells.index))
+            parts[name] = titled(results, cells).join(
+                titled(results, theirs.reindex(cells.index))
             )
         frames.append(pd.concat(parts, names=["Measure"]).swaplevel())
     return Table(caption, frames[0], frames[1], "max")
-
-
-def _by_split(
-    results: Results, measure: str, caption: str, best: Literal["max"] | None, digits: int = 3
-) -> Table:
-    means, deviations = (_summary(results, measure, statistic) for statistic in ("mean", "std"))
-    caption += f" Mean and standard deviation. {_splits(results, means.index)}"
-    return Table(caption, _titled(results, means), _titled(results, deviations), best, digits)
-
-
-def _summary(results: Results, measure: str, statistic: str) -> pd.DataFrame:
-    scores = results.scores[results.scores["measure"] == measure]
-    cells = scores.groupby(["dataset", "method"])["value"].agg(statistic).unstack()
-    return cells.reindex_like(totals(results, measure))
-
-
-def _titled(results: Results, cells: pd.DataFrame) -> pd.DataFrame:
-    labels = {name: results.label(name) for name in results.methods}
-    return cells.rename(index=results.title, columns=labels).rename_axis("Data set")
 
 
 def _protocol(results: Results) -> str:
     return f"over all pairs among the {results.cases['test_share']:.0%} of items that are held out."
 
 
-def _splits(results: Results, datasets: pd.Index) -> str:
-    """Which seeds ran, naming the data sets that had others than most."""
-    seeds = results.scores.groupby("dataset")["seed"].agg(["min", "max"]).loc[datasets]
-    spans = pd.Series(
-        {name: f"{a} to {b}" if a < b else f"{a}" for name, a, b in seeds.itertuples()}
-    )
-    usual = spans.mode()[0]
-    others = [f"; {results.title(name)}: {span}" for name, span in spans[spans != usual].items()]
-    return f"Seeds: {usual}{''.join(others)}."

@@ -9,6 +9,7 @@ from um2l.experiments.replication import (
     applications,
     classification,
     convergence,
+    links,
     metric_count,
     patterns,
     views,
@@ -27,6 +28,8 @@ CLAIMS = {
     "circles": applications.CIRCLES,
     "topics": applications.TOPICS,
     "weak_labels": applications.WEAK_LABELS,
+    "hidden_links": links.HIDDEN_LINKS,
+    "matching": links.MATCHING,
 }
 _OUTCOMES = (REPRODUCED, NOT_REPRODUCED, NOT_TESTABLE)
 _INTRODUCTION = """\

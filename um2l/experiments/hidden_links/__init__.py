@@ -1,0 +1,1 @@
+"""Find the links that were hidden in real networks, beside the usual methods."""
