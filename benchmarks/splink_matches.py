@@ -58,7 +58,7 @@ def linker(database: Any, prefix: str, settings: Any) -> tuple[Linker, DuckDBAPI
     api = DuckDBAPI(duckdb.connect(config={"threads": 1}))
     tables = [
         api.register(
-            database.execute(RECORDS, [f"{prefix}{name}.csv"]).to_arrow_table(),
+            database.sql(RECORDS, params=[f"{prefix}{name}.csv"]).to_arrow_table(),
             dataset_display_name=name,
         )
         for name in ("items", "other_items")

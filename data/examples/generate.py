@@ -95,6 +95,16 @@ def make_two_lists() -> dict[str, pd.DataFrame]:
     }
 
 
+def make_friendships(customers: pd.DataFrame) -> pd.DataFrame:
+    """Links alone: within clubs that no column shows, and among those of one hobby and age."""
+    rng = np.random.default_rng(1)
+    club, age, hobby = rng.integers(40, size=len(customers)), customers["age"], customers["hobby"]
+    alike = (_squared_gaps(age) < 0.03) & (_squared_gaps(hobby) == 0)
+    chances = 0.55 * (club[:, None] == club) + 0.3 * alike
+    first, second = np.nonzero(np.triu(rng.random(chances.shape) < chances, 1))
+    return pd.DataFrame({"first": customers.index[first], "second": customers.index[second]})
+
+
 def write_examples(folder: Path) -> None:
     """Write all the tables into `folder`."""
     rng = np.random.default_rng(0)
@@ -107,6 +117,7 @@ def write_examples(folder: Path) -> None:
         "pairs": make_pairs(rng, customers.index, linked),
         "triplets": make_triplets(rng, customers.index, linked),
         "products": make_products(rng).reset_index(),
+        "friendships": make_friendships(customers),
     } | make_two_lists()
     for name, table in tables.items():
         table.to_csv(folder / f"{name}.csv", index=False, lineterminator="\n")

@@ -1,6 +1,5 @@
 """The usual ways to find the missing links of a network. They read no column of the items."""
 
-from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -12,9 +11,9 @@ from um2l.datasets.item_tables import ids_of
 
 
 class _SharedContacts:
-    """Each contact that two items share counts for one over the `_discount` of its degree."""
+    """Each contact that two items share counts for less the more contacts it has itself."""
 
-    _discount: Callable[[np.ndarray], np.ndarray]
+    _by_logarithm: bool
 
     def __init__(self, items: Any, random_state: int | None = None) -> None:
         self.items = items
@@ -24,7 +23,8 @@ class _SharedContacts:
         ends, size = positions_in(self.items, links).T, self.items.shape[0]
         graph = sparse.csr_array((np.ones(ends.shape[1]), ends), (size, size))
         self.graph_ = (graph + graph.T).sign()
-        weights = 1 / self._discount(self.graph_.sum(axis=1).clip(2))
+        degrees = self.graph_.sum(axis=1).clip(2)
+        weights = 1 / (np.log(degrees) if self._by_logarithm else degrees)
         self.scores_ = sparse.csr_array((self.graph_ * weights) @ self.graph_)
         return self
 
@@ -44,10 +44,10 @@ class _SharedContacts:
 class AdamicAdar(_SharedContacts):
     """Adamic and Adar, Social Networks, 2003."""
 
-    _discount = staticmethod(np.log)
+    _by_logarithm = True
 
 
 class ResourceAllocation(_SharedContacts):
     """Zhou, Lü and Zhang, European Physical Journal B, 2009."""
 
-    _discount = staticmethod(np.asarray)
+    _by_logarithm = False

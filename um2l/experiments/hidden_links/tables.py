@@ -10,15 +10,18 @@ from um2l.experiments.table import Table
 
 def recall(results: Results) -> Table:
     caption = (
-        f"With {results.cases['test_share']:.0%} of the links hidden, the share of an item's hidden "
-        f"links that are among its {results.cases['n_suggestions']} suggestions, averaged over the "
-        "items that have one. Higher is better."
+        f"With {results.cases['test_share']:.0%} of the links hidden, the share of an item's "
+        f"hidden links that are among its {results.cases['n_suggestions']} suggestions, averaged "
+        "over the items that have one. Higher is better."
     )
     return by_split(results, "recall", caption, "max")
 
 
 def against_rivals(results: Results) -> Table:
-    cells = titled(results, recall_ratios(results))
+    means = summary(results, "recall", "mean")
+    if "um2l" not in means or means.shape[1] < 2:
+        raise ValueError("The table against_rivals needs the recall of um2l and of a rival.")
+    cells = titled(results, means.drop(columns="um2l").rdiv(means["um2l"], axis=0))
     cells.loc["Geometric mean"] = np.exp(np.log(cells).mean())
     caption = (
         "Our mean recall among the suggestions, divided by each rival's. Higher is better, and "
@@ -39,11 +42,3 @@ def published_protocol(results: Results) -> Table:
 def fit_time(results: Results) -> Table:
     caption = "Processor seconds for one fit, without the suggestions. Lower is better."
     return by_split(results, "fit_seconds", caption, None, digits=1)
-
-
-def recall_ratios(results: Results) -> pd.DataFrame:
-    """A row for each data set, and a column for each rival."""
-    means = summary(results, "recall", "mean")
-    if "um2l" not in means or means.shape[1] < 2:
-        raise ValueError("The table against_rivals needs the recall of um2l and of a rival.")
-    return means.drop(columns="um2l").rdiv(means["um2l"], axis=0)

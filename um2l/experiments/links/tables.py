@@ -93,14 +93,10 @@ def published_split(results: Results) -> Table:
             published = results.published[results.published["measure"] == measure]
             theirs = published.pivot(index="dataset", columns="method", values="mean")
             theirs = theirs.add_suffix(" (published)") * (1 if statistic == "mean" else np.nan)
-            parts[name] = titled(results, cells).join(
-                titled(results, theirs.reindex(cells.index))
-            )
+            parts[name] = titled(results, cells).join(titled(results, theirs.reindex(cells.index)))
         frames.append(pd.concat(parts, names=["Measure"]).swaplevel())
     return Table(caption, frames[0], frames[1], "max")
 
 
 def _protocol(results: Results) -> str:
     return f"over all pairs among the {results.cases['test_share']:.0%} of items that are held out."
-
-
