@@ -36,7 +36,7 @@ def published_protocol(results: Results) -> Table:
         "Higher is better. The published figures (Kipf and Welling, 2016; Li et al., KDD 2023) "
         "come from other random splits, and were read from others' copies of their tables."
     )
-    return with_published(results, "auc", by_split(results, "auc", caption, "max"))
+    return with_published(results, "auc", by_split(results, "auc", caption, "max", digits=4))
 
 
 def fit_time(results: Results) -> Table:

@@ -15,7 +15,7 @@ def f1(results: Results) -> Table:
         "Li et al., VLDB 2021) were read from others' copies of their tables. Seeds change only "
         "the methods' own random choices."
     )
-    table = with_published(results, "f1", by_split(results, "f1", caption, "max", digits=1))
+    table = with_published(results, "f1", by_split(results, "f1", caption, "max", digits=2))
     as_new = by_split(results, "f1_as_new", "", None)
     for name in (name for name, method in results.methods.items() if method.get("group") == "ours"):
         label = results.label(name)
