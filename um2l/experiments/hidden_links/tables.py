@@ -1,7 +1,6 @@
 """Recall among each item's suggestions, and AUC under the published protocol."""
 
 import numpy as np
-import pandas as pd
 
 from um2l.experiments.links.layout import by_split, summary, titled, with_published
 from um2l.experiments.results import Results
