@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import time
 import zipfile
 from pathlib import Path
@@ -34,6 +35,7 @@ def test_every_target_finds_its_planted_truth(finished):
     views = scores(finished, "views")["colour_shape"]
     assert min(views["ads", "psnmi", 100], views["defaults", "psnmi", 100]) > 0.8
     assert views["ads_by_alpha@0.01", "view_count", 100] == 2
+    assert views["ads_by_alpha@1000.0", "view_count", 100] == 0
     assert scores(finished, "classification")["blobs"].xs("error", level="measure").max() < 0.2
     assert scores(finished, "metric_count")["blobs", "ads@2", "error", 100] < 0.2
     assert scores(finished, "circles")["planted_circles", "um2l", "ber", 100] < 0.35
@@ -60,7 +62,11 @@ def test_the_run_ends_by_naming_an_index_of_everything(finished):
         "<b>Real data:</b> Toy",
         "<b>Generated data:</b> Blobs &amp; noise",
         "<b>Generated data, as a stand-in:</b> Generated (for Objects)",
-        "<td>Blobs &amp; noise",
+        "<span>Blobs &amp; noise",
+        '<p class="run">This is the quick run',
+        "<h3>Table 1: ",
+        "own method: Triplets ADS.",
+        "<dt>BER</dt><dd>Balanced error rate",
         "How the views merge and vanish",
     ]:
         assert text in page
@@ -203,3 +209,15 @@ def test_a_wrong_checksum_stops_the_run_by_name(project):
     output = project.run("my results/datasets/toy.h5", succeeds=False)
     assert "my mirror/toy/toy.csv has the checksum" in output
     assert not list((project.folder / "data/downloads/toy").glob("*"))
+
+
+def test_it_runs_as_a_module_of_another_workflow(checkout, tmp_path):
+    settings = {"targets": ["weak_labels"], "results": "theirs"}
+    settings["weak_labels"] = {"only": ["frequency"], "seeds": 1, "figures": []}
+    (tmp_path / "Snakefile").write_text(
+        f"module um2l:\n    snakefile: {str(checkout / 'Snakefile')!r}\n    config: {settings}\n"
+        "use rule * from um2l as um2l_*\n"
+    )
+    command = [sys.executable, "-m", "snakemake", "um2l_all", "--cores=1", "--scheduler=greedy"]
+    subprocess.run(command, cwd=tmp_path, check=True, timeout=300)
+    assert "Label frequency" in (tmp_path / "theirs/index.html").read_text()

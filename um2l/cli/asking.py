@@ -56,7 +56,13 @@ def explain(arguments: Namespace) -> None:
     table = _known_items(model, arguments).table
     ends = [_positions([name], table, side) for side, name in enumerate(arguments.ids)]
     pair = Judgements.of(np.column_stack(ends))
-    write_csv(_about_pairs(model, table, pair, values=True), sys.stdout)
+    if not arguments.evidence:
+        return write_csv(_about_pairs(model, table, pair, values=True), sys.stdout)
+    if not hasattr(model, "evidence"):
+        raise ValueError(f"{arguments.model} was not learned from links, so it has no --evidence.")
+    parts = model.evidence(pair, table).iloc[0].rename("log_odds").reset_index()
+    numbered = {f"reason {k}": f"reason {k + 1}" for k in range(model.n_metrics_)}
+    write_csv(parts.replace({"part": numbered}), sys.stdout)
 
 
 def neighbors(arguments: Namespace) -> None:

@@ -2,7 +2,10 @@
 
 import logging
 import os
+from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import partial, wraps
 from numbers import Integral
 from typing import Any
 
@@ -19,6 +22,8 @@ from um2l.columns.table import TypedTable
 from um2l.columns.two_tables import type_side
 from um2l.estimators.inputs import as_constraint_array, locate, locate_ids
 from um2l.estimators.persistence import save_model
+from um2l.estimators.phrases import as_phrases
+from um2l.estimators.review.review import review_of
 from um2l.fitting.fitted import Fitted
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.kernels.arrays import Array, Features, dense
@@ -126,6 +131,26 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         return self._fit.reason_shares
 
     @property
+    def reasons_(self) -> pd.DataFrame:
+        """A row for each reason, metrics first: its `kind`, its `share` of the links, whether it
+        is `confirmed`, and a `sentence`. The first call refits three times, on parts of the items.
+        """
+        review = review_of(self)
+        kinds = np.where(np.arange(len(review.shares)) < self.n_metrics_, "metric", "group")
+        columns = {
+            "share": review.shares,
+            "confirmed": review.confirmed,
+            "sentence": review.sentences,
+        }
+        return pd.DataFrame({"kind": kinds} | columns).rename_axis(index="reason")
+
+    @property
+    def importances_(self) -> pd.DataFrame:
+        """For each of `reasons_`, the held-out log-likelihood that is lost without each column."""
+        importances, names = review_of(self).importances, np.array(self.table_.names, object)
+        return pd.DataFrame(importances, columns=names).rename_axis(index="reason")
+
+    @property
     def popularity_(self) -> pd.Series | None:
         """What each training item adds to the log odds of its pairs; None if that plays no part."""
         fitted = self._fit
@@ -207,17 +232,22 @@ class MultiMetric(TransformerMixin, BaseEstimator):
 
         Returns
         -------
-        DataFrame with a row a pair: `reason`, the deciding metric; its `distance`; and up to
-        `n_features` of the user's columns that the items are `alike_in` and `apart_in`, most
-        telling first. With `values`, the two items' values follow each name.
+        DataFrame with a row a pair: `reason`, a row of `reasons_`; the nearest metric's
+        `distance`; and up to `n_features` of the user's columns that the items are `alike_in` and
+        `apart_in`, most telling first, with any shared words or tags. With `values`, the two items'
+        values follow each name. If the model uses the known links, `network` says what they show.
         """
         check_count("n_features", n_features)
         table, positions = self._resolve(pairs, 2, items, other_items)
         count = min(n_features, len(table.names))
         with use_threads(self.n_jobs):
-            distances, reasons = self._fit.geometry.closest(table, positions)
-            chosen = self._fit.geometry.telling_columns(table, positions, reasons, count)
-        alike, apart = (_as_phrases(columns, table, positions, values) for columns in chosen)
+            distances, metrics, reasons = self._fit.deciding(table, positions)
+            unlinked = self._are_unlinked(table, positions)
+            chosen = self._fit.geometry.telling_columns(table, positions, metrics, count, unlinked)
+        if not self._fit.context.has_features:  # learned axes mean nothing to a reader
+            chosen = (np.full((len(positions), 1), -1),) * 2
+        alike = as_phrases(chosen[0], table, positions, values, self.table_)
+        apart = as_phrases(chosen[1], table, positions, values)
         answer = {"reason": reasons, "distance": distances, "alike_in": alike, "apart_in": apart}
         if self._fit.context.network:
             scene, local = self._fit.scene_for(table, positions)
@@ -236,7 +266,7 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         with use_threads(self.n_jobs):
             return self._fit.metric.embed(table, reasons)
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
+    def get_feature_names_out(self, input_features: Any = None, reason: int | None = None) -> Array:
         """Names for the columns of `transform`, such as `reason0_2`."""
         metrics = self._fit.metric.metrics
         known = getattr(self, "feature_names_in_", input_features)
@@ -245,7 +275,7 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         if input_features is not None and not np.array_equal(known, input_features):
             raise ValueError("input_features is not equal to feature_names_in_.")
         width = metrics.parameters.shape[2 if isinstance(metrics, Diagonal) else 1]
-        names = [f"reason{k}_{i}" for k in range(metrics.n_metrics) for i in range(width)]
+        names = [f"reason{k}_{i}" for k in self._reasons(reason) for i in range(width)]
         return np.array(names, dtype=object)
 
     def kneighbors(
@@ -316,8 +346,10 @@ class MultiMetric(TransformerMixin, BaseEstimator):
 
         The file holds your training items, with their ids and labels, unless `include_items` is
         False. Column names, each column's median and scale, and the categories and words that five
-        items or more hold are always in it.
+        items or more hold are always in it. Without the items nothing can be refitted, so ask for
+        `reasons_` first to keep them whole.
         """
+        _ = self._fit.groups  # so that a reason keeps its number in every release
         save_model(self, path, include_items)
         if include_items and len(self.table_):
             logging.getLogger("um2l").warning(
@@ -398,6 +430,10 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         with use_threads(self.n_jobs):
             return self._fit.geometry.closest(table, pairs)
 
+    def _are_unlinked(self, table: TypedTable, pairs: Array) -> Array:
+        """Only a model of links says no to a pair."""
+        return np.zeros(len(pairs), bool)
+
     def _reasons(self, reason: Any) -> list[int]:
         if reason is None:
             return list(range(self.n_metrics_))
@@ -424,16 +460,16 @@ class MultiMetric(TransformerMixin, BaseEstimator):
             return search.nearest(queries, count, reasons)
 
 
-def _as_phrases(chosen: Array, table: TypedTable, pairs: Array, with_values: bool) -> Array:
-    """Join the names of each pair's `chosen` columns, each followed by the two items' values."""
-    words = np.array([*table.names, ""], dtype=object)[chosen]
-    for column in np.unique(chosen[chosen >= 0]) if with_values else ():
-        rows, places = np.nonzero(chosen == column)
-        name = table.names[column]
-        first, second = (table.describe(side, name).astype(object) for side in pairs[rows].T)
-        values = np.where(first == second, first, first + " vs " + second)
-        words[rows, places] += " (" + values + ")"
-    phrases = words[:, 0]
-    for place in range(1, chosen.shape[1]):
-        phrases = np.where(chosen[:, place] >= 0, phrases + ", " + words[:, place], phrases)
-    return phrases
+def _named_by_reason(framing: Callable[..., Any]) -> Callable[..., Any]:
+    """`set_output` wraps `transform`, and asks for the columns' names without the `reason`."""
+
+    @wraps(framing)
+    def transform(self: Any, X: Any, reason: int | None = None) -> Any:
+        twin = copy(self)
+        twin.get_feature_names_out = partial(self.get_feature_names_out, reason=reason)
+        return framing(twin, X, reason)
+
+    return transform
+
+
+MultiMetric.transform = _named_by_reason(MultiMetric.transform)  # type: ignore[method-assign]

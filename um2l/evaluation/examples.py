@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from um2l.columns.table import TypedTable
-from um2l.evaluation.pictures import ItemMap, item_map, sample_links
+from um2l.estimators.review.review import sample_links
+from um2l.evaluation.pictures import ItemMap, item_map
 from um2l.evaluation.summary import Reason
 
 _COLUMNS_SHOWN, _CONTRASTS_SHOWN = 4, 2
@@ -25,13 +26,13 @@ class Examples:
 
 
 def examples_of(model: Any, reasons: list[Reason]) -> list[Examples]:
-    """For each reason of a model that holds its items."""
-    links, table, found = sample_links(model), model.table_, []
-    for index, reason in enumerate(reasons):
+    """For each metric of a model that holds its items."""
+    links, table, found = sample_links(model.fitted_), model.table_, []
+    for index, reason in enumerate(reasons[: model.n_metrics_]):
         view, columns = item_map(model, index, links), reason.main[:_COLUMNS_SHOWN]
         leading = (name for other in reasons for name in other.main[:1] if name not in reason.main)
         contrasts = list(dict.fromkeys(leading))[:_CONTRASTS_SHOWN]
-        typical = _typical_pairs(links[links["reason"] == index])
+        typical = _typical_pairs(links[links["metric"] == index])
         pairs = [_shown(table, pair, columns + contrasts) for pair in typical]
         mapped = _shown(table, view.positions, columns)
         found.append(Examples(view, columns, mapped, contrasts, pairs))

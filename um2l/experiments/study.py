@@ -1,4 +1,4 @@
-"""A study of a user's own files: read them, cross-validate by item, and fit on everything."""
+"""A study of a user's own files: read them, fit on everything, and review the model."""
 
 import os
 import warnings
@@ -8,10 +8,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from um2l.columns.items import UntypedItems, read_untyped_items
 from um2l.columns.table import TypedTable
 from um2l.columns.two_tables import type_two
-from um2l.evaluation.held_out import cross_validate
+from um2l.estimators.review.review import FOLDS, review_of
 from um2l.evaluation.reading import task_of_labels, task_of_pairs, task_of_triplets
 from um2l.evaluation.tasks import Task
 from um2l.files.cells import Spelling, spell
@@ -28,7 +30,7 @@ class Study:
     """The files and settings of one study. The fields are the options of `um2l fit`.
 
     Give exactly one of `label` (a column of `items`), `pairs` and `triplets` (files).
-    `folds=None` suits their number to the data, and 0 skips the held-out scores.
+    `folds=None` is three, and 0 skips the held-out scores.
     `model` holds parameters of the estimator, and `roles` what columns of pairs or triplets mean.
     """
 
@@ -80,28 +82,22 @@ class Study:
 def run_study(study: Study, progress: bool = False) -> Any:
     """Return the fitted model, with its held-out scores and notes in `metadata_`."""
     table, task, id_columns, notes = (_read_two if study.other_items else _read_one)(study)
-    estimator = task.estimator(random_state=study.seed).set_params(**study.model)
-
-    # The full fit comes first, so that what cannot be learned is refused before any long wait.
-    model = task.estimator(**{**estimator.get_params(), "verbose": progress})
+    model = task.estimator(random_state=study.seed, verbose=progress).set_params(**study.model)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         task.fit(model, table).set_params(verbose=False)
-        told = [str(w.message) for w in caught if issubclass(w.category, UserWarning)]
-        notes += [note for note in dict.fromkeys(told) if note not in model.encoding_notes_]
-        scores = None
-        if study.folds != 0:
-            scores = cross_validate(
-                estimator, table, task, study.folds, study.seed, notes, progress
-            )
-
+    told = [str(w.message) for w in caught if issubclass(w.category, UserWarning)]
+    notes += [note for note in dict.fromkeys(told) if note not in model.encoding_notes_]
+    review = review_of(model, FOLDS if study.folds is None else study.folds, progress)
+    sizes = [len(model.table_)] if table.is_other is None else np.bincount(table.is_other)
+    counts = " and ".join(f"{size:,}" for size in sizes)
     model.metadata_ = {
         "id_column": id_columns[0],
         "other_id_column": id_columns[-1],
         "label_column": study.label,
         "files": [path.name for path in study.files],
-        "learned_from": f"{len(model.table_):,} items, with {task.describe()}",
-        "held_out": scores,
+        "learned_from": f"{counts} items, with {task.describe()}",
+        "held_out": next(iter(review.held_out), None),
         "notes": notes,
     }
     return model

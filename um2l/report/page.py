@@ -12,9 +12,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from um2l import __version__
+from um2l.estimators.review.sentences import listed
 from um2l.evaluation.examples import Examples, examples_of
 from um2l.evaluation.pictures import ItemMap, item_classes
-from um2l.evaluation.summary import listed, summary_of
+from um2l.evaluation.summary import summary_of
 from um2l.files.atomic import atomic_path
 from um2l.plots.colors import color
 

@@ -38,7 +38,7 @@ class ItemTerms(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class LinkGeometry(Geometry):
     """`sizes`, (K, C), are the weights on a common scale, and `moments` each comparison's mean and
-    deviation over all pairs.
+    deviation over all pairs. `usual` has the typical cost of each set of columns.
 
     The distances that it shows are scaled so that every reason ends at the same `reach`.
     """
@@ -48,6 +48,7 @@ class LinkGeometry(Geometry):
     terms: ItemTerms
     sizes: Array
     moments: Array
+    usual: Array
     standardize: bool = True
 
     @cached_property
@@ -55,7 +56,8 @@ class LinkGeometry(Geometry):
         """The d_k up to which each reason makes a link, listed or not, likelier than not."""
         levels = self.reasons.biases + np.logaddexp(0, self.reasons.miss)
         # A weak reason never does, and reaches only as many pairs as it links.
-        means = self.reasons.weights @ self.moments[0] * expit(levels).clip(0.01)
+        chances = expit(levels) * max(1, 0.01 / expit(levels).max())
+        means = self.reasons.weights @ self.moments[0] * chances
         return np.asarray(np.minimum(np.logaddexp(1, levels), means).clip(1e-30))
 
     @property
@@ -95,10 +97,10 @@ class LinkGeometry(Geometry):
         return np.sqrt(squared.min(axis=1)), squared.argmin(axis=1)
 
     def telling_columns(
-        self, table: TypedTable, pairs: Array, reasons: Array, count: int
+        self, table: TypedTable, pairs: Array, reasons: Array, count: int, unlinked: Array
     ) -> tuple[Array, Array]:
         table, pairs = table.named_by(pairs)
-        return telling_columns(self, Cells(table), pairs, reasons, count)
+        return telling_columns(self, Cells(table), pairs, reasons, count, unlinked)
 
     def search_among(self, table: TypedTable) -> NeighborSearch:
         from um2l.fitting.geometry.link_search import LinkSearch
@@ -135,6 +137,7 @@ class LinkGeometry(Geometry):
             "popularity": self.terms._asdict() | {"effects": effects},
             "sizes": self.sizes,
             "moments": self.moments,
+            "usual": self.usual,
             "standardize": self.standardize,
         }
 
@@ -146,4 +149,9 @@ class LinkGeometry(Geometry):
             ComparisonList.from_tree(tree["comparisons"]),
             Reasons(**tree["reasons"]),
         )
-        return cls(comparisons, reasons, terms, tree["sizes"], tree["moments"], tree["standardize"])
+        return cls(
+            comparisons,
+            reasons,
+            terms,
+            *map(tree.__getitem__, ("sizes", "moments", "usual", "standardize")),
+        )

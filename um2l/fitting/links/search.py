@@ -103,6 +103,20 @@ class ReasonSearch:
             return _SHRINKAGE * Noise.of(self.likelihood, trimmed(reasons)).gradient
         return GENTLE * self.likelihood.noise
 
+    def is_noise(self, reasons: Reasons) -> bool:
+        """Whether all the reasons together earn less than useless comparisons might."""
+        pruner = self._pruner(reasons)
+        level = np.log(
+            self.likelihood.link_share / np.mean(self.likelihood.boosts / self.likelihood.rates)
+        )
+        without = with_best_levels(self.likelihood, replace(reasons.select([]), leak=level))
+        without = descend(self.likelihood, without, 0, self.budget).reasons
+        gain = self.likelihood.loss(without) - self.likelihood.loss(reasons)
+        return bool(
+            gain
+            < pruner.prices(reasons).min() + pruner.inflation * np.count_nonzero(reasons.weights)
+        )
+
     def score(self, reasons: Reasons) -> float:
         return self._pruner(reasons).score(reasons)
 
@@ -243,7 +257,7 @@ class ReasonSearch:
 
     def revived(self, reasons: Reasons, offered: Array) -> Reasons:
         return reasons.shaken(
-            np.tile(_REVIVAL * offered / offered.sum(), (len(reasons), 1)), self.rng
+            np.tile(_REVIVAL * offered / max(offered.sum(), 1), (len(reasons), 1)), self.rng
         )
 
     def _settled(self, reasons: Reasons, offered: Array) -> Reasons:

@@ -1,0 +1,121 @@
+"""How well a fold's model does, beside a likeness that needs no learning, and guessing."""
+
+from typing import Any
+
+import numpy as np
+from scipy.stats import rankdata
+from sklearn.base import clone
+
+from um2l.comparing import compare
+from um2l.estimators.review.folds import Fold, given_to, is_links_only
+from um2l.fitting.context.network import adjacency
+from um2l.fitting.links.plain import plain_geometry
+from um2l.kernels.arrays import Array
+
+_LISTED, _MOST_ITEMS = 10, 200
+_FEWEST_CASES = 10  # a handful agree by luck
+# A penalty this strong holds M at the identity, to float32's precision.
+_OVERWHELMING_ALPHA = 1e9
+
+
+def held_out_scores(folds: list[Fold]) -> dict[str, Any]:
+    """Each method's mean in each fold, and whether the model is clearly better over all cases."""
+    whole = folds[0].whole
+    plain = None
+    if whole.labels is None and whole.context.has_features:
+        plain = plain_geometry(whole.table, np.random.default_rng(0))
+    if whole.labels is not None:
+        measure, by_fold = "balanced accuracy", [_of_classes(fold) for fold in folds]
+    elif given_to(whole).links is None:
+        measure, by_fold = "triplets right", [_of_triplets(fold, plain) for fold in folds]
+    elif is_links_only(whole) or whole.table.is_other is not None:
+        search = plain and plain.search_among(whole.table)
+        measure, by_fold = "ten likeliest", [_of_lists(fold, search) for fold in folds]
+    else:
+        measure, by_fold = "likeliest pairs", [_of_pairs(fold, plain) for fold in folds]
+    cases = {name: np.concatenate([part[name] for part in by_fold]) for name in by_fold[0]}
+    return {
+        "measure": measure,
+        "n_tested": len(cases["model"]),
+        "folds": {name: [float(part[name].mean()) for part in by_fold] for name in cases},
+        "model_is": {
+            name: compare(cases["model"], cases[name])
+            if len(cases[name]) >= _FEWEST_CASES
+            else "unclear"
+            for name in cases.keys() & {"euclidean", "chance"}
+        },
+    }
+
+
+def _of_classes(fold: Fold) -> dict[str, Array]:
+    """Every class counts alike, both in the score and when the votes are read."""
+    labels, held = np.asarray(fold.whole.labels), fold.held
+    kept, sizes = np.delete(np.arange(len(labels)), held), np.bincount(labels)
+    weights = 1 / sizes[labels[held]]
+    weights /= weights.mean()
+    twin = euclidean_twin(fold.model).fit(fold.table.take(kept), labels[kept])
+
+    def right(model: Any) -> Array:
+        votes = model.predict_proba(fold.table.take(held)) / sizes[model.classes_]
+        return np.asarray(weights * (model.classes_[votes.argmax(axis=1)] == labels[held]))
+
+    return {"model": right(fold.model), "euclidean": right(twin), "chance": weights / len(sizes)}
+
+
+def euclidean_twin(model: Any) -> Any:
+    """An unfitted copy whose one metric is Euclidean on the standardised features."""
+    return clone(model).set_params(
+        n_metrics=1,
+        loss="smooth_hinge",
+        similarity="ads",
+        penalty="identity",
+        alpha=_OVERWHELMING_ALPHA,
+        rank="diagonal",
+        solver="annealed",
+        solver_options=None,
+    )
+
+
+def _of_triplets(fold: Fold, plain: Any) -> dict[str, Array]:
+    margins = {"model": fold.model.decision_function(fold.asked, items=fold.table)}
+    if plain:
+        near, far = plain.closest(fold.whole.table, fold.asked.as_pairs().rows)[0].reshape(2, -1)
+        margins["euclidean"] = far - near
+    margins["chance"] = np.zeros(len(fold.asked))
+    return {name: (np.sign(each) + 1) / 2 for name, each in margins.items()}  # a tie counts half
+
+
+def _of_pairs(fold: Fold, plain: Any) -> dict[str, Array]:
+    """Whether each link is among the likeliest pairs, taking as many as there are links."""
+    links = np.asarray(fold.asked.links)
+    scores = {"model": fold.model.decision_function(fold.asked, items=fold.table)}
+    if plain:
+        scores["euclidean"] = -plain.closest(fold.whole.table, fold.asked.rows)[0]
+    scores["chance"] = np.zeros(len(links))
+
+    def taken(values: Array) -> Array:
+        first, last = (rankdata(-values, method)[links] for method in ("min", "max"))
+        return np.asarray(((links.sum() + 1 - first) / (last + 1 - first)).clip(0, 1))
+
+    return {name: taken(values) for name, values in scores.items()}
+
+
+def _of_lists(fold: Fold, plain: Any) -> dict[str, Array]:
+    """For held items that have links, the share of their ten likeliest that are among them."""
+    assert fold.unseen is not None
+    table, links = fold.table, fold.unseen.rows[fold.unseen.links]
+    graph = adjacency(links, len(table))
+    degrees, n_partners = np.diff(graph.indptr), len(table.side(1)) - (table.is_other is None)
+    asked = np.random.default_rng(0).permutation(fold.held[degrees[fold.held] > 0])[:_MOST_ITEMS]
+    listed = fold.model.suggest(asked, _LISTED, items=table)[["item", "candidate"]].to_numpy()
+    found = {"model": listed}
+    if plain:
+        near = plain.nearest(asked, min(_LISTED, n_partners), [0])[1]
+        found["euclidean"] = np.column_stack([asked.repeat(near.shape[1]), near.ravel()])
+    hits = {
+        name: np.bincount(pairs[:, 0], graph[pairs[:, 0], pairs[:, 1]], len(table))[asked]
+        for name, pairs in found.items()
+    }
+    hits["chance"] = degrees[asked] * min(1, _LISTED / n_partners)
+    hits["possible"] = degrees[asked].clip(max=_LISTED)
+    return {name: counts / _LISTED for name, counts in hits.items()}
