@@ -117,6 +117,15 @@ links:
       The share of unseen pairs that are links against their mean probability, in six bands of each
       method's ranking, pooled over the splits. Nearer to the diagonal is better; below it, a method
       promises too many links. A band with no link is not drawn.
+hidden_links:
+  tables:
+    recall: Recall of hidden links
+    against_rivals: Against each rival
+    published_protocol: AUC under the published protocol
+matching:
+  tables:
+    f1: F1 on the fixed splits
+    unseen_records: Average precision on unseen records
 materials:
   tables:
     no_features: Accuracy without features

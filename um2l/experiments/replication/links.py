@@ -57,7 +57,7 @@ HIDDEN_LINKS = [
 MATCHING = [
     Claim(
         _OURS,
-        "Records are matched as well as by Ditto, a fine-tuned language model.",
+        "Records are matched at about the level of Ditto, a fine-tuned language model.",
         "The mean F1 is at least 0.985 on DBLP-ACM, 0.75 on Amazon-Google and 0.9 on Abt-Buy.",
         partial(_reaches, "f1", _LEAST_F1),
     ),
