@@ -25,6 +25,7 @@ def match(um2l):
         ids = "--id id --other-id key"
         outcome = um2l(f"fit a.csv b.csv {ids} --pairs known.csv -o model.h5 {options}")
         assert outcome.status == 0, outcome.err
+        return outcome.out
 
     return match
 
@@ -67,7 +68,7 @@ def test_a_file_of_ids_alone_goes_by_the_links(um2l):
 
 
 def test_two_files_are_matched_and_questioned(um2l, match):
-    match("--folds 2 --report page.html")
+    assert "On unseen items" in match("--folds 2 --report page.html")
     found, unknown = um2l("suggest model.h5 --one-to-one --linked").table, pairs_of(MATCHES[1::2])
     assert len(pairs_of(found) & unknown) >= 0.9 * max(len(found), len(unknown))
     item, candidate = found.iloc[0, :2]
@@ -76,6 +77,10 @@ def test_two_files_are_matched_and_questioned(um2l, match):
     assert um2l(f"explain model.h5 {candidate} {item}").table["linked"].tolist() == ["no"]
     assert (um2l("predict model.h5 --pairs known.csv").table["linked"] == "yes").mean() > 0.9
     assert "second table" in um2l("explain model.h5 1 999").error
+
+
+def test_the_ids_of_two_tables_are_not_looked_up_in_one(um2l, match):
+    assert "table" in um2l("fit a.csv --pairs known.csv -o model.h5").error
 
 
 def test_a_model_without_items_needs_both_files(um2l, match):

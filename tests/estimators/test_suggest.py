@@ -97,6 +97,10 @@ def test_a_faulty_question_is_refused(model, arguments, cause):
         model.suggest(**arguments)
 
 
+def test_no_items_get_no_suggestions(model):
+    assert model.suggest([]).shape == (0, 5)
+
+
 def test_a_new_item_goes_by_its_columns_and_the_others_keep_their_links(model):
     everyone = pd.concat([pd.DataFrame({"age": 40.0, "noise": 30.0}, ["new"]), PEOPLE])
     assert_exact(model, everyone.index, LINKS, items=everyone)
@@ -157,6 +161,7 @@ def test_a_released_model_suggests(name):
     assert_exact(model, sorted(ids), ids[model.constraints_])
 
 
+@pytest.mark.filterwarnings("ignore:The columns do not tell")
 @pytest.mark.parametrize("count", [3, 4, 8])
 @pytest.mark.parametrize("has_features", [True, False])
 def test_a_tiny_table_gets_every_pair_that_is_left(count, has_features):

@@ -120,6 +120,24 @@ def test_columns_under_other_headings_are_paired_up_by_the_links(model):
         model.suggest(other_items=OTHER)
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.filterwarnings("ignore:One table has no columns")
+@pytest.mark.parametrize("columns", [["taste"], []])
+def test_tables_with_no_column_in_common_are_linked(columns):
+    users = pd.DataFrame({"taste": [f"t{row % 8}" for row in range(80)]})[columns]
+    goods = pd.DataFrame({"genre": [f"g{row % 8}" for row in range(60)]})
+    suits = np.arange(80)[:, None] % 8 == np.arange(60) % 8
+    bought = np.argwhere(suits & (np.random.default_rng(0).random(suits.shape) < 0.7))
+    found = UM2LPairs(users, other_items=goods, random_state=0).fit(bought).suggest(n_links=1)
+    assert suits[found["item"], found["candidate"]].mean() > 0.9
+
+
+def test_an_empty_table_gets_no_suggestions_and_offers_none(model):
+    assert model.suggest(items=FIRST[:0]).empty
+    with pytest.raises(ValueError, match="candidates is empty"):
+        model.suggest(other_items=OTHER[:0])
+
+
 def test_an_id_is_looked_up_in_its_own_table():
     with pytest.raises(ValueError, match="b1"):
         UM2LPairs(FIRST, other_items=OTHER.add_prefix("b", axis=0)).fit([["b1", 1]])
@@ -150,6 +168,7 @@ def test_labelled_non_matches_are_not_suggested_either(model):
     assert as_set(found) == set(product(FIRST.index, OTHER.index)) - as_set(pairs)
 
 
+@pytest.mark.filterwarnings("ignore:The columns do not tell")
 @pytest.mark.parametrize("sizes", [(2, 2), (1, 4), (4, 1), (3, 5)])
 def test_tiny_tables_get_every_pair_that_is_left(sizes):
     first, other = (pd.DataFrame({"x": np.arange(size) * 1.5}) for size in sizes)
