@@ -68,7 +68,7 @@ def test_a_file_of_ids_alone_goes_by_the_links(um2l):
 
 
 def test_two_files_are_matched_and_questioned(um2l, match):
-    assert "On unseen items" in match("--folds 2 --report page.html")
+    assert "clearly better than guessing" in match("--folds 2 --report page.html")
     found, unknown = um2l("suggest model.h5 --one-to-one --linked").table, pairs_of(MATCHES[1::2])
     assert len(pairs_of(found) & unknown) >= 0.9 * max(len(found), len(unknown))
     item, candidate = found.iloc[0, :2]
