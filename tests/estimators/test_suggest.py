@@ -1,5 +1,6 @@
 """Suggested links within one table."""
 
+import pickle
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -191,3 +192,11 @@ def test_the_network_displaces_no_planted_reason():
     model = UM2LPairs(data.items, random_state=0).fit(data.sample_links(1500, random_state=100))
     assert set_ber(model.support_, data.support) == 0
     assert data.is_linked(pairs_of(model.suggest(n_links=3))).mean() > 0.9
+
+
+def test_a_model_can_be_pickled_after_it_has_built_indexes(monkeypatch):
+    monkeypatch.setattr("um2l.fitting.finding.finder._FEW_PAIRS", 0)
+    items = np.random.default_rng(100).normal(size=(600, 2))
+    model = UM2LPairs(items, random_state=0).fit(np.argsort(items[:, 0]).reshape(-1, 2))
+    expected = model.suggest(n_links=2)
+    assert pickle.loads(pickle.dumps(model)).suggest(n_links=2).equals(expected)

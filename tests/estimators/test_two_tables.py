@@ -185,3 +185,18 @@ def test_the_indexes_find_nearly_all_of_the_exact_ten(model, monkeypatch):
     found = model.suggest(items=first, other_items=other)
     assert index.called
     assert 0.95 * len(exact) <= len(as_set(found) & as_set(exact))
+
+
+def test_a_matrix_with_a_row_and_a_column_for_each_item_is_its_links():
+    items = np.random.default_rng(100).normal(size=(40, 3))
+    model = UM2LPairs(items, other_items=items[:30] + 0.01, random_state=0)
+    expected = model.fit(np.column_stack([np.arange(30)] * 2)).suggest()
+    assert model.fit(sparse.eye_array(40, 30)).suggest().equals(expected)
+    with pytest.raises(ValueError, match="a column for each of other_items"):
+        model.fit(sparse.eye_array(40))
+
+
+def test_items_with_no_features_cannot_be_new():
+    model = UM2LPairs(random_state=0).fit([[0, 1], [1, 2], [2, 3]])
+    with pytest.raises(ValueError, match="cannot place new ones"):
+        model.suggest(items=pd.DataFrame(index=[9]))

@@ -12,6 +12,7 @@ from um2l import UM2LTriplets, load_model
 from um2l.cli.messages import tell
 from um2l.columns.items import ItemFile, read_new_items
 from um2l.columns.table import TypedTable
+from um2l.estimators.base import NO_NEW_ITEMS
 from um2l.files.cells import Spelling, as_text
 from um2l.files.ids import suggest_id
 from um2l.files.link_table import LinkOptions
@@ -148,6 +149,8 @@ def _read(model: Any, arguments: Namespace, needs_ids: bool, side: int = 0) -> I
         if side
         else (arguments.items, arguments.id, "id_column")
     )
+    if not model.fitted_.context.has_features:
+        raise ValueError(NO_NEW_ITEMS)
     if model.table_.is_matrix:
         raise ValueError(
             f"{arguments.model} was fitted on an array, so it has no column names to match a file "

@@ -31,6 +31,11 @@ from um2l.kernels.threads import use_threads
 from um2l.model.judgements import Judgements
 from um2l.model.metrics import Diagonal
 
+NO_NEW_ITEMS = (
+    "This model knows its items by their links or triplets alone, so it cannot place new ones: "
+    "fit it again with theirs."
+)
+
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class MultiMetric(TransformerMixin, BaseEstimator):
@@ -378,6 +383,7 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         own, is_frame = self._fit.table, isinstance(items, pd.DataFrame)
         if isinstance(items, TypedTable):
             return own.holding(items)
+        self._refuse_bare(items)
         if own.is_other is not None:
             return type_side(own, 0, items)
         if own.is_matrix or sparse.issparse(items):
@@ -395,6 +401,10 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         rows = validate_data(self, items, reset=False, dtype=None, ensure_all_finite=False)
         return replace(type_like(own, pd.DataFrame(rows, columns=own.names)), ids=None)
 
+    def _refuse_bare(self, items: Any) -> None:
+        if not self._fit.context.has_features and np.shape(items)[1:] != (self.n_features_in_,):
+            raise ValueError(NO_NEW_ITEMS)
+
     def _table(self, items: Any, other_items: Any = None) -> TypedTable:
         """The items that a question is about. Those that are not given are the training items."""
         own = self._fit.table
@@ -404,6 +414,7 @@ class MultiMetric(TransformerMixin, BaseEstimator):
             return self._fit.kept_items()
         if own.is_other is None or isinstance(items, TypedTable):
             return self._read(items)
+        self._refuse_bare(other_items if items is None else items)
         first, other = (
             self._fit.kept_items().take(own.side(side))
             if rows is None

@@ -47,15 +47,27 @@ def read_training(
 
 def read_two_tables(
     pairs: Any, y: Any, items: Any, other_items: Any, column_kinds: Any
-) -> tuple[TypedTable, Array]:
-    """Both as one typed table, and `pairs` as positions in it."""
+) -> tuple[TypedTable, Array, Any]:
+    """Both as one typed table, `pairs` as positions in it, and `pairs` with any weights."""
     if items is None:
         raise ValueError("other_items is the second of two tables: pass the first as items.")
     tables = as_frames(items, other_items)
     ids = [getattr(table, "index", pd.RangeIndex(table.shape[0])) for table in tables]
-    rows = locate(as_constraint_array(pairs, 2), two_of_ids(*ids))
+    if sparse.issparse(pairs):
+        pairs = _across_matrix(sparse.coo_array(pairs), *map(len, ids))
+    rows = locate(as_constraint_array(pairs, 2), two_of_ids(*ids), isinstance(pairs, Judgements))
     links = rows[_read_links(y, len(rows))[1]] - [0, len(ids[0])]
-    return type_two(tables, links, checked_kinds(column_kinds)), rows
+    return type_two(tables, links, checked_kinds(column_kinds)), rows, pairs
+
+
+def _across_matrix(matrix: sparse.coo_array, *shape: int) -> Judgements:
+    if matrix.shape != shape or not (matrix.data >= 0).all():
+        raise ValueError(
+            f"A matrix of links needs a row for each of items and a column for each of other_items, "
+            f"{shape}, and weights of zero or more; got the shape {matrix.shape}."
+        )
+    rows = np.column_stack([matrix.row, shape[0] + matrix.col])
+    return Judgements(rows, np.ones(len(rows), bool), matrix.data.astype(float))
 
 
 def read_bare(constraints: Any, width: int, items: Any) -> tuple[TypedTable, Array] | None:

@@ -116,7 +116,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         items = self.items if items is None else items
         other_items = self.other_items if other_items is None else other_items
         if other_items is not None:
-            table, rows = read_two_tables(pairs, y, items, other_items, self.column_kinds)
+            table, rows, pairs = read_two_tables(pairs, y, items, other_items, self.column_kinds)
             items = table
         elif bare := read_bare(pairs, 2, items):
             table, rows = bare

@@ -69,17 +69,18 @@ def _nearest(fitted: Fitted, table: TypedTable, queries: Array, count: int) -> I
 
     def score(pairs: Array) -> Array:
         distances = fitted.geometry.closest(table, pairs)[0]
-        return np.where(fitted.were_given(training[pairs]), -np.inf, -distances)
+        return np.where(fitted.given_pairs.include(training[pairs]), -np.inf, -distances)
 
     for block in spans(len(queries), _QUERIES_AT_ONCE):
-        room = min(count + fitted.counts_given[training[queries[block]]].max(), len(table) - 1)
+        room = min(
+            count + fitted.given_pairs.counts[training[queries[block]]].max(), len(table) - 1
+        )
         near = search.nearest(queries[block], room, list(range(len(fitted.reason_shares))))[1]
         yield ranked(queries[block], near, count, score)
 
 
 def _have_links(fitted: Fitted, table: TypedTable) -> Array:
-    given, training = fitted.judgements, fitted.positions_of(table)
-    return np.isin(training, [] if given is None else given.rows[given.links])
+    return np.isin(fitted.positions_of(table), fitted.given.rows[fitted.given.links])
 
 
 def _assigned(pairs: Array, scores: Array, is_taken: Array) -> Array:

@@ -142,7 +142,7 @@ def _notes_on_links(model: Any) -> Iterator[str]:
         columns = main_columns(weights / (weights.sum() or 1))
         follows = f". That goes with {listed(columns, 4)}" if columns else ""
         yield f"Popularity counts too: some items are linked more, whatever the reason{follows}."
-    if getattr(model, "threshold_", 1) < _PLAINLY_A_SAMPLE and fitted.progress.links_only:
+    if getattr(model, "threshold_", 1) < _PLAINLY_A_SAMPLE and fitted.is_links_only:
         yield (
             f"Even the likeliest pairs are listed only about {2 * model.threshold_:.2g} of the "
             "time, so the links look like a sample. A probability is that of being listed, and a "

@@ -65,6 +65,10 @@ def fit_without_features(bare: TypedTable, judgements: Judgements, settings: Set
         positions, (_, history, _) = learn_positions(len(bare), judgements, settings)
         fitted = _placed(bare, positions, np.array(history), judgements)
         return replace(fitted, context=Context(has_features=False))
+    if not settings.is_likelihood:
+        raise ValueError(
+            "There are no items with features, which the margin objective needs: pass items=."
+        )
     links, rng = judgements.take(judgements.links), settings.rng
     everyone = Sampler([], np.arange(len(bare)), bare.is_other)
     sampler = everyone if len(links) == len(judgements) else None

@@ -1,6 +1,6 @@
 """All that a fit leaves, which the estimators answer from and the model file holds."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -13,9 +13,10 @@ from um2l.fitting.geometry.base import NeighborSearch
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.geometry.mahalanobis import mahalanobis_form
 from um2l.fitting.geometry.metric import MetricGeometry
+from um2l.fitting.given import GivenPairs
 from um2l.fitting.groups.groups import Groups
 from um2l.fitting.groups.memberships import Links, find_groups
-from um2l.fitting.links.sampling import pair_keys, pairs_of
+from um2l.fitting.links.sampling import pair_keys
 from um2l.fitting.scene import Scene
 from um2l.kernels.arrays import Array, renumbered
 from um2l.kernels.threads import use_threads
@@ -161,28 +162,24 @@ class Fitted:
         scene, pairs = self.scene_for(table, pairs)
         return distances, metrics, scene.reasons(pairs)
 
-    def were_given(self, pairs: Array) -> Array:
-        """Whether the fit was told about each pair of training positions, where -1 is no item."""
-        keys = pair_keys(pairs)
-        return (np.minimum(*pairs.T) >= 0) & (
-            self._given[np.searchsorted(self._given[:-1], keys)] == keys
-        )
+    @property
+    def is_links_only(self) -> bool:
+        return self.progress is not None and self.progress.links_only
 
     @cached_property
-    def counts_given(self) -> Array:
-        """With how many others each training item was paired, and then a zero for new items."""
-        return np.bincount(pairs_of(self._given[:-1]).ravel(), minlength=len(self.table) + 1)
+    def given(self) -> Judgements:
+        """The judgements without the non-links that the fit drew."""
+        if (every := self.judgements) is None:
+            return Judgements.of(np.empty((0, 2), int))
+        return every.take(np.asarray(every.links)) if self.is_links_only else every
 
     @cached_property
-    def _given(self) -> Array:
-        """The sorted keys of the pairs that the user gave, and then one that no pair has."""
-        given = self.judgements
-        if given is None:
-            return np.array([-1])
-        is_drawn = self.progress is not None and self.progress.links_only
-        return np.append(
-            np.unique(pair_keys(given.rows[given.links] if is_drawn else given.rows)), -1
-        )
+    def given_pairs(self) -> GivenPairs:
+        return GivenPairs(self.given.rows, len(self.table))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What was built to answer questions is built anew, since an index cannot be pickled."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def kept_items(self) -> TypedTable:
         if not len(self.table):

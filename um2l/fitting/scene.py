@@ -98,12 +98,12 @@ class Scene:
         """Each query's likeliest partners that the fit was not told about."""
 
         def score(pairs: Array) -> Array:
-            is_open = ~self.fitted.were_given(self.training[pairs])
+            is_open = ~self.fitted.given_pairs.include(self.training[pairs])
             scores = np.full(len(pairs), -np.inf)
             scores[is_open] = self.log_odds(pairs[is_open])
             return scores
 
-        room = count + int(np.quantile(self.fitted.counts_given, 0.9))
+        room = count + int(np.quantile(self.fitted.given_pairs.counts, 0.9))
         more = self._by_network if self.fitted.context.network else None
         finder = self.rivals.finders[0] if self.rivals else self._finder
         for asked, positions, scores in finder.best(queries, room, score, more):

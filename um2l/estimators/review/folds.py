@@ -36,37 +36,26 @@ class Fold:
         """Links and non-links, each with a held item first; or triplets."""
         assert self.unseen is not None
         rng, unseen = np.random.default_rng(0), self.unseen
-        most = _MOST_ASKED // (1 + _NON_LINKS_PER_LINK * is_links_only(self.whole))
+        most = _MOST_ASKED // (1 + _NON_LINKS_PER_LINK * self.whole.is_links_only)
         unseen = unseen.take(rng.permutation(len(unseen))[:most])
         if unseen.links is None:
             return unseen
         rows = np.where(np.isin(unseen.rows[:, :1], self.held), unseen.rows, unseen.rows[:, ::-1])
-        if not is_links_only(self.whole):
+        if not self.whole.is_links_only:
             return replace(unseen, rows=rows)
         # Partners are dealt out anew, so that being popular tells no link from a non-link.
         drawn = np.tile(rows, (_NON_LINKS_PER_LINK, 1))
         drawn[:, 1] = rng.permutation(drawn[:, 1])
         is_any = np.arange(len(drawn)) < len(rows)  # in a network of cliques, few would be left
         drawn[is_any, 1] = rng.choice(self.table.side(1), len(rows))
-        is_known = np.isin(pair_keys(drawn), pair_keys(given_to(self.whole).rows))
+        is_known = np.isin(pair_keys(drawn), pair_keys(self.whole.given.rows))
         pairs = np.vstack([rows, drawn[~is_known & (drawn[:, 0] != drawn[:, 1])]])
         return Judgements.of(pairs, np.arange(len(pairs)) < len(rows))
 
 
-def is_links_only(fitted: Fitted) -> bool:
-    return fitted.progress is not None and fitted.progress.links_only
-
-
-def given_to(fitted: Fitted) -> Judgements:
-    """Without the non-links that the fit drew."""
-    given = fitted.judgements
-    assert given is not None
-    return given.take(np.asarray(given.links)) if is_links_only(fitted) else given
-
-
 def fold_on_training_items(model: Any) -> Fold:
     fitted: Fitted = model.fitted_
-    given = None if fitted.judgements is None else given_to(fitted)
+    given = None if fitted.judgements is None else fitted.given
     return Fold(model, fitted.table, fitted.table.side(0), given, fitted)
 
 
@@ -90,7 +79,7 @@ class Dealer:
         if labels is not None:
             can_learn = 1 < len(np.unique(labels[kept])) < len(kept) < len(labels)
             return blank.fit(rows, labels[kept]) if can_learn else None
-        given, is_unseen = given_to(self._fitted), self._are_unseen(number)
+        given, is_unseen = self._fitted.given, self._are_unseen(number)
         train = given.take(~is_unseen)
         if not (_is_whole(train, given) and _is_whole(given.take(is_unseen), given)):
             return None
@@ -103,13 +92,13 @@ class Dealer:
         whole, held = self._fitted, np.flatnonzero(self._homes == number)
         if whole.labels is not None:
             return Fold(refit, self._table, held, None, whole)
-        unseen = given_to(whole).take(self._are_unseen(number))
+        unseen = whole.given.take(self._are_unseen(number))
         if whole.context.has_features:
             return Fold(refit, refit.table_.holding(self._table), held, unseen, whole)
         return Fold(refit, refit.table_, self._table.side(0), unseen, whole)
 
     def _are_unseen(self, number: int) -> Array:
-        rows = given_to(self._fitted).rows
+        rows = self._fitted.given.rows
         if self._fitted.context.has_features:
             return np.asarray((self._homes[rows] == number).any(axis=1))
         return np.random.default_rng(0).permutation(len(rows)) % self._n_folds == number

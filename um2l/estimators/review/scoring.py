@@ -7,7 +7,7 @@ from scipy.stats import rankdata
 from sklearn.base import clone
 
 from um2l.comparing import compare
-from um2l.estimators.review.folds import Fold, given_to, is_links_only
+from um2l.estimators.review.folds import Fold
 from um2l.fitting.context.network import adjacency
 from um2l.fitting.links.plain import plain_geometry
 from um2l.kernels.arrays import Array
@@ -26,11 +26,11 @@ def held_out_scores(folds: list[Fold]) -> dict[str, Any]:
         plain = plain_geometry(whole.table, np.random.default_rng(0))
     if whole.labels is not None:
         measure, by_fold = "balanced accuracy", [_of_classes(fold) for fold in folds]
-    elif given_to(whole).links is None:
+    elif whole.given.links is None:
         measure, by_fold = "triplets right", [_of_triplets(fold, plain) for fold in folds]
-    elif is_links_only(whole) or whole.table.is_other is not None:
+    elif whole.is_links_only or whole.table.is_other is not None:
         search = plain and plain.search_among(whole.table)
-        given = given_to(whole)
+        given = whole.given
         degrees = np.bincount(given.rows[given.links].ravel())
         is_matching = np.median(degrees[degrees > 0]) == 1  # then any list of ten holds the match
         measure, length = ("likeliest match", 1) if is_matching else ("ten likeliest", 10)

@@ -42,5 +42,5 @@ class Rivals:
         for side, finder in enumerate(self.finders):
             if len(queries := items[self._is_other[items] == side]):
                 for asked, partners, scores in finder.best(queries, _KEPT, self._items.by_columns):
-                    self._partners[asked, : partners.shape[1]] = partners
                     self._scores[asked, : partners.shape[1]] = scores
+                    self._partners[asked, : partners.shape[1]] = partners  # last, for other threads

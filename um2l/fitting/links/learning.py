@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import fields, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -69,21 +69,8 @@ def learn_links(
     """Every row of `table` takes part. If all pairs are links, all other pairs are non-links."""
     cells, rng, pairs = Cells(table), settings.rng, judgements.as_pairs()
     links, weights = pairs.rows[pairs.links], pairs.weights[pairs.links]
-    links_only = len(links) == len(pairs)
-    standardize = _standardizes(cells, settings)
-    others = (
-        rng.integers(len(table), size=(_MOST_SEARCHED, 2))
-        if links_only
-        else pairs.rows[~np.asarray(pairs.links)]
-    )
-    comparers = comparers_for(cells, links, others, standardize)
-    items = [comparer.prepare(cells) for comparer in comparers]
-    traits = traits_for(comparers, items, rng)
-    if settings.rank != "diagonal":
-        graph = link_graph(links, weights, len(table))
-        for comparer, embedded in list(learned_comparers(comparers, items, traits, graph, rng)):
-            comparers.append(comparer)
-            items.append(embedded)
+    links_only, standardize = len(links) == len(pairs), _standardizes(cells, settings)
+    comparers, items, traits = _on_offer(cells, pairs, standardize, settings)
     sampler = None
     if links_only:
         holdings = [each.holdings(own) for each, own in zip(comparers, items, strict=True)]
@@ -104,14 +91,11 @@ def learn_links(
         settings.tuning_budget(_TRIAL_ITERATIONS, tol=1e-5),
         rng,
     )
-    reasons, is_broad = _carried_over(last, design, settings), False
     if last is not None and settings.alpha is not None and settings.alpha < (last_alpha or 0):
-        reasons, settings = (
-            None,
-            replace(settings, n_metrics=len(last.reasons)),
-        )  # dropped ones may return
-    if reasons is None:
-        reasons, is_broad = _searched(search, settings)
+        # A weaker penalty lets dropped comparisons return, so only the number of reasons stays.
+        settings, last = replace(settings, n_metrics=len(last.reasons)), None
+    carried = _carried_over(last, design, settings)
+    reasons, is_broad = _searched(search, settings) if carried is None else (carried, False)
 
     settings.progress.set_description("fitting")
     is_used, offer = reasons.weights.any(axis=0), search.offer
@@ -155,6 +139,25 @@ def learn_links(
     )
     first_stage = FirstStage(honest.by_columns, sample, sampler, _profiles(comparers, traits))
     return LinkFit(geometry, first_stage, alpha, objective, history, minimum.converged, shares)
+
+
+def _on_offer(
+    cells: Cells, pairs: Judgements, standardize: bool, settings: Settings
+) -> tuple[list[Comparer], list[Any], list[Trait]]:
+    """The comparers, with the items as each prepared them, and the traits of popularity."""
+    rng, n_items, is_link = settings.rng, len(cells.table), np.asarray(pairs.links)
+    others = (
+        rng.integers(n_items, size=(_MOST_SEARCHED, 2)) if is_link.all() else pairs.rows[~is_link]
+    )
+    comparers = comparers_for(cells, pairs.rows[is_link], others, standardize)
+    items = [comparer.prepare(cells) for comparer in comparers]
+    traits = traits_for(comparers, items, rng)
+    if settings.rank != "diagonal":
+        graph = link_graph(pairs.rows[is_link], pairs.weights[is_link], n_items)
+        for comparer, embedded in list(learned_comparers(comparers, items, traits, graph, rng)):
+            comparers.append(comparer)
+            items.append(embedded)
+    return comparers, items, traits
 
 
 def _profiles(comparers: list[Comparer], traits: list[Trait]) -> Array | None:
