@@ -48,7 +48,7 @@ def read_training(
 def read_two_tables(
     pairs: Any, y: Any, items: Any, other_items: Any, column_kinds: Any
 ) -> tuple[TypedTable, Array, Any]:
-    """Both as one typed table, `pairs` as positions in it, and `pairs` with any weights."""
+    """Both as one typed table; `pairs` as positions in it; and `pairs`, for their weights."""
     if items is None:
         raise ValueError("other_items is the second of two tables: pass the first as items.")
     tables = as_frames(items, other_items)
