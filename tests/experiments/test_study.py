@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from um2l.evaluation.held_out import compare
 
 from um2l.columns.table import TypedTable
-from um2l.evaluation.held_out import compare
 from um2l.evaluation.summary import summary_of
 from um2l.evaluation.tasks import Classes, Pairs, SharedLabels, Triplets
 from um2l.experiments.study import Study, run_study

@@ -3,6 +3,7 @@
 Reasons are numbered from 1 in the pictures, and from 0 in arguments, as elsewhere in Python.
 """
 
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from um2l.estimators.review.review import sample_links
+from um2l.evaluation.maps import NO_MAP, ItemMap, item_map
 from um2l.evaluation.pictures import (
     column_shares,
     held_out_of,
     held_out_rows,
     item_classes,
-    item_map,
 )
 from um2l.plots.colors import GREY, PALETTE, color
 from um2l.plots.style import MARKERS, styled
@@ -41,33 +42,51 @@ def plot_reasons(model: Any, n_columns: int = 12) -> Figure:
 
 @styled()
 def plot_maps(model: Any, reason: int | None = None) -> Figure:
-    """The items under each reason, or under one, with some of the links that it explains."""
+    """The items under each metric, or under one, with some of the links that it explains.
+
+    Categories get labelled rows. Where every flat map would mislead, the panel says so instead.
+    """
     if reason is not None and not 0 <= reason < model.n_metrics_:
         raise ValueError(f"reason must be from 0 to {model.n_metrics_ - 1}, not {reason}.")
     reasons = range(model.n_metrics_) if reason is None else [reason]
     links, classes = sample_links(model.fitted_), item_classes(model)
-    figure, panels = _panels(len(reasons), (3.0, 3.2), share=False)
+    figure, panels = _panels(len(reasons), (3.4, 3.2), share=False)
+    dots: list[Any] = []
     for shown, axes in zip(reasons, panels, strict=True):
-        view = item_map(model, shown, links)
+        axes.set_title(_title(model, shown))
+        if (view := item_map(model, shown, links)) is None:
+            axes.text(0.5, 0.5, textwrap.fill(NO_MAP, 32), ha="center", va="center")
+            axes.set_axis_off()
+            continue
+        _frame_map(axes, view)
         if classes is None:
-            axes.add_collection(
-                LineCollection(list(view.other_links), color=GREY, alpha=0.25, lw=0.6)
-            )
             axes.scatter(*view.points.T, s=6, color=GREY, lw=0)
-            axes.add_collection(LineCollection(list(view.own_links), color=color(shown), lw=1.4))
+            ends = list(view.points[view.links])
+            axes.add_collection(LineCollection(ends, color=color(shown), lw=1.4))
         else:
-            for code, name in enumerate(classes.categories):
-                points = view.points[classes.codes[view.positions] == code]
-                axes.scatter(
-                    *points.T, s=10, lw=0, color=PALETTE[code], marker=MARKERS[code], label=name
-                )
-        across, up = (f"{name[:30]} →" if name else "" for name in view.axis_names)
-        axes.set(title=_title(model, shown), xlabel=across, ylabel=up, xticks=[], yticks=[])
-        axes.set_aspect("equal", adjustable="datalim")
-    if classes is not None:
+            codes = classes.codes[view.positions]
+            dots = [
+                axes.scatter(*view.points[codes == at].T, s=10, lw=0, c=PALETTE[at], marker=marker)
+                for at, marker in enumerate(MARKERS[: len(classes.categories)])
+            ]
+    if classes is not None and dots:
         names = [name[:30] for name in classes.categories]
-        figure.legend(panels[0].collections, names, loc="outside lower center", ncols=3)
+        figure.legend(dots, names, loc="outside lower center", ncols=3)
     return figure
+
+
+def _frame_map(axes: Any, view: ItemMap) -> None:
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xticks=[], yticks=[], box_aspect=1)
+    for side, axis in (axes.xaxis, view.across), (axes.yaxis, view.up):
+        if axis:
+            side.set_ticks([0, 1], [axis.low, axis.high])
+            side.set_label_text(axis.name[:40])
+    if view.rows_by:
+        edges = np.linspace(1, 0, len(view.rows) + 1)
+        axes.set_yticks((edges[:-1] + edges[1:]) / 2, [name[:20] for name in view.rows])
+        axes.set_ylabel(view.rows_by[:40])
+        for edge in edges[1:-1]:
+            axes.axhline(edge, color=GREY, lw=0.4)
 
 
 @styled()

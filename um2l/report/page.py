@@ -1,27 +1,30 @@
-"""The report: one HTML file with no scripts, which loads nothing and works offline."""
+"""The report: one HTML file, which loads nothing and works offline."""
 
+import base64
+import hashlib
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from um2l import __version__
 from um2l.estimators.review.sentences import listed
-from um2l.evaluation.examples import Examples, examples_of
-from um2l.evaluation.pictures import ItemMap, item_classes
+from um2l.evaluation.examples import examples_of, leading_members
+from um2l.evaluation.maps import NO_MAP
+from um2l.evaluation.pictures import item_classes
 from um2l.evaluation.summary import summary_of
 from um2l.files.atomic import atomic_path
 from um2l.plots.colors import color
+from um2l.report.lookup import Packed, lookup_of
 
+MOST_BYTES = 10_000_000
+_BYTES_FOR_NOTES = 1000  # on what did not fit
 _BYLINE, _BYTES_BEFORE_BYLINE = b'<p class="soft">um2l report', 2**16
-_MAP_SIZE = np.array([400, 360])
-_LEAST_MAP_HEIGHT = 170
 _CURVE_SIZE = np.array([340, 150])
 
 
@@ -41,6 +44,30 @@ def is_report_file(path: str | os.PathLike[str]) -> bool:
 
 def render_report(model: Any) -> str:
     """The report of a fitted model, as HTML."""
+    summary, members, groups = summary_of(model), leading_members(model), model.fitted_.groups
+    script = files("um2l.report").joinpath("page.js").read_text(encoding="utf-8")
+    render = partial(
+        _templates().get_template("page.html").render,
+        summary=summary,
+        model=model,
+        is_classifier=hasattr(model, "n_neighbors_"),
+        group_words=groups.names if groups else [],
+        members=members,
+        curve=_curve(np.asarray(model.history_)),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    if not len(model.table_):
+        return render(examples=[], classes=None, cards=None, packed=None)
+    examples = examples_of(model, summary.reasons)
+    named = [*(pair for shown in examples for pair in shown.pairs), *members]
+    lookup = lookup_of(model, summary, [item for items in named for item in items])
+    render = partial(render, examples=examples, classes=item_classes(model), cards=lookup.cards)
+    room = MOST_BYTES - _BYTES_FOR_NOTES - len(render(packed=Packed(lookup.about)).encode())
+    return render(packed=lookup.packed(room))
+
+
+def _templates() -> Environment:
     templates = Environment(
         loader=PackageLoader("um2l.report", "."),
         autoescape=True,
@@ -48,58 +75,18 @@ def render_report(model: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"percent": _percent, "listed": listed, "breakable": _breakable}
-    findings = summary_of(model)
-    has_items = len(model.table_) > 0
-    examples = examples_of(model, findings.reasons) if has_items else []
-    classes = item_classes(model) if has_items else None
-    return templates.get_template("page.html").render(
-        findings=findings,
-        model=model,
-        is_classifier=hasattr(model, "n_neighbors_"),
-        classes=[] if classes is None else list(classes.categories),
-        pictures={at + 1: _picture(shown, classes) for at, shown in enumerate(examples)},
-        curve=_curve(np.asarray(model.history_)),
-        color=lambda index: color(index).replace("#000000", "var(--ink)"),  # white in the dark
-        version=__version__,
-    )
-
-
-@dataclass(frozen=True)
-class _Picture:
-    """One reason's map, in pixels."""
-
-    shown: Examples
-    height: int
-    dots: list[tuple[float, float, str, int]]  # x, y, tooltip, class
-    own_links: str
-    other_links: str
-
-
-def _picture(shown: Examples, classes: pd.Categorical | None) -> _Picture:
-    view = shown.view
-    codes = [0] * len(view.positions) if classes is None else classes.codes[view.positions].tolist()
-    tips = [
-        "\n".join([item, *map("{}: {}".format, shown.columns, values)])
-        for item, *values in shown.mapped
-    ]
-    height, to_pixels = _frame(view)
-    x, y = to_pixels(view.points).T.tolist()
-    links = (_segments(to_pixels(ends)) for ends in (view.own_links, view.other_links))
-    return _Picture(shown, height, list(zip(x, y, tips, codes, strict=True)), *links)
-
-
-def _frame(view: ItemMap) -> tuple[int, Callable[[np.ndarray], np.ndarray]]:
-    """A map's height, and its pixels: one scale for both axes keeps the model's distances."""
-    low, high = view.points.min(axis=0), view.points.max(axis=0)
-    scale = np.max((high - low) / (_MAP_SIZE - 24)) or 1.0
-    size = np.maximum([_MAP_SIZE[0], _LEAST_MAP_HEIGHT], (high - low) / scale + 24).round()
-    middle = (low + high) / 2
-    return int(size[1]), lambda points: ((points - middle) / scale * [1, -1] + size / 2).round(1)
-
-
-def _segments(ends: np.ndarray) -> str:
-    return "".join("M{} {}L{} {}".format(*pair.ravel()) for pair in ends)
+    templates.filters |= {
+        "percent": _percent,
+        "listed": listed,
+        "breakable": _breakable,
+        "commas": "{:,}".format,
+    }
+    templates.globals |= {
+        "color": lambda index: color(index).replace("#000000", "var(--ink)"),  # white in the dark
+        "version": __version__,
+        "no_map": NO_MAP,
+    }
+    return templates
 
 
 def _curve(history: np.ndarray) -> dict[str, Any] | None:
