@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from um2l.evaluation.held_out import compare
 
 from um2l.columns.table import TypedTable
 from um2l.evaluation.summary import summary_of

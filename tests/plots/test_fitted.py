@@ -1,10 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.spatial.distance import pdist
+from sklearn.base import clone
 
-from um2l import UM2LClassifier
-from um2l.evaluation.pictures import item_map
+from um2l import UM2LClassifier, UM2LPairs
+from um2l.estimators.review.review import review_of
+from um2l.evaluation.maps import NO_MAP, item_map
 from um2l.plots.fitted import plot_convergence, plot_held_out, plot_maps, plot_reasons
 from um2l.plots.style import save_figure
 
@@ -21,19 +22,34 @@ def model():
     return UM2LClassifier(n_metrics=1, alpha=0.01, random_state=100).fit(X, labels)
 
 
-def test_a_map_of_two_columns_keeps_every_distance(model):
-    view = item_map(model, 0)
-    pairs = view.positions[np.column_stack(np.triu_indices(90, 1))]
-    np.testing.assert_allclose(pdist(view.points), model.pair_distance(pairs), atol=1e-4)
-    assert view.spread_shown == pytest.approx(1)
-    across = model.items_[view.positions, list(model.feature_names_in_).index(view.axis_names[0])]
-    assert np.corrcoef(across, view.points[:, 0])[0, 1] > 0.8
+def test_categories_are_plotted_in_labelled_rows():
+    rng = np.random.default_rng(100)
+    names = np.array([NOT_A_FORMULA, "b", "c"])
+    items = pd.DataFrame({"kind": names[np.arange(120) % 3], "x": rng.random(120)})
+    pairs = np.transpose(np.triu_indices(120, 1))
+    linked = (np.ptp(pairs, axis=1) % 3 == 0) & (np.ptp(items["x"].to_numpy()[pairs], axis=1) < 0.1)
+    model = UM2LPairs(items, n_metrics=1, random_state=100).fit(pairs[linked])
+    (axes,) = plot_maps(model).axes
+    axes.figure.draw_without_rendering()
+    shown, (x, y) = items.iloc[item_map(model, 0).positions], axes.collections[0].get_offsets().T
+    rows = np.array([label.get_text() for label in axes.get_yticklabels()])
+    assert list(rows[np.abs(y[:, None] - axes.get_yticks()).argmin(axis=1)]) == list(shown["kind"])
+    assert np.corrcoef(x, shown["x"])[0, 1] == pytest.approx(1)
+
+
+def test_a_map_that_would_mislead_is_not_plotted():
+    X = np.random.default_rng(100).normal(size=(300, 6))
+    model = UM2LClassifier(n_metrics=1, alpha=0.001, random_state=100)
+    figure = plot_maps(model.fit(X, (X > 0) @ 2 ** np.arange(6)))
+    (axes,) = figure.axes
+    assert not axes.collections and not figure.legends
+    assert axes.texts[0].get_text().split() == NO_MAP.split()
 
 
 def test_the_bars_are_the_columns_shares(model):
     (axes,) = plot_reasons(model).axes
     names = [label.get_text() for label in axes.get_yticklabels()]
-    weights = model.column_weights_.loc[0, names]
+    weights = model.importances_.loc[0, names]
     np.testing.assert_allclose([bar.get_width() for bar in axes.patches], weights / weights.sum())
 
 
@@ -50,8 +66,10 @@ def test_figures_are_saved_twice_and_names_stay_text(model, plot, tmp_path):
 
 
 def test_held_out_scores_are_plotted_only_where_there_are_some(model, monkeypatch):
+    untested = clone(model).fit(np.eye(4), [0, 0, 1, 1])
+    review_of(untested, n_folds=0)
     with pytest.raises(ValueError, match="no held-out scores"):
-        plot_held_out(model)
+        plot_held_out(untested)
     folds = {
         "model": [1, 0.8],
         "one_metric": [1, 0.8],

@@ -13,7 +13,9 @@ def test_the_wheel_runs_the_workflow_with_its_own_code(checkout, tmp_path):
         archive.extractall(site)
     packaged = site / "um2l/_workflow"
     assert (packaged / "data/published/ablation.csv").exists()
-    assert (site / "um2l/report/page.html").exists()
+    assets = {path.name for path in (checkout / "um2l/report").iterdir() if path.is_file()}
+    assert "page.js" in assets
+    assert assets == {path.name for path in (site / "um2l/report").iterdir()}
 
     run = [sys.executable, "-m", "um2l", "run"]
     here = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}, "timeout": 300}

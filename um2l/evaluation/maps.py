@@ -13,15 +13,15 @@ from um2l.estimators.review.review import main_columns, sample_links
 from um2l.evaluation.pictures import column_shares
 from um2l.kernels.arrays import Array, dense
 
-#: Two dots look near within this share of the map's side.
-NEAR = 0.03
 NO_MAP = "No flat map is true to this reason: it would put items together that are far apart."
 _MOST_ITEMS, _FEWEST_ITEMS, _MOST_ROWS, _DRAWN_LINKS = 500, 3, 12, 60
 #: A layout is given up if a larger share of its dots would mislead.
 _MOST_DROPPED = 0.1
-#: A pair is far if at least this share of all pairs are nearer.
-_FAR = 0.2
-_ROW_HEIGHT = 0.6
+#: This share of all pairs counts as the nearest, and this share of the mean distance as typical.
+_NEAREST, _TYPICAL = 0.2, 0.75
+#: Two dots look near within this share of the map's width, or of the spacing of even dots.
+_NEAR, _NEAR_IN_SPACINGS = 0.03, 0.6
+_ROW_HEIGHT, _LEAST_HEIGHT = 0.6, 0.5
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,7 @@ class ItemMap:
     rows: list[str] = field(default_factory=list)  # one row of "" is a plain line
     rows_by: str = ""
     is_ordered: bool = True
+    height: float = 1.0  # at which to draw it, as a share of the width
     links: Array = field(default_factory=lambda: np.empty((0, 2), int))  # positions in `points`
 
     def take(self, chosen: Array) -> "ItemMap":
@@ -54,9 +55,10 @@ class ItemMap:
     def looks_near(self) -> Array:
         """For each pair of dots, in the order of `pdist`."""
         if not self.rows:
-            return np.asarray(pdist(self.points) < NEAR)
+            near = max(_NEAR, _NEAR_IN_SPACINGS * np.sqrt(self.height / len(self.points)))
+            return np.asarray(pdist(self.points * [1, self.height]) < near)
         bands = np.floor(self.points[:, 1:] * len(self.rows))
-        return np.asarray(pdist(np.hstack([self.points[:, :1] * self.is_ordered, bands])) < NEAR)
+        return np.asarray(pdist(np.hstack([self.points[:, :1] * self.is_ordered, bands])) < _NEAR)
 
 
 def item_map(model: Any, metric: int, links: pd.DataFrame | None = None) -> ItemMap | None:
@@ -78,23 +80,30 @@ def item_map(model: Any, metric: int, links: pd.DataFrame | None = None) -> Item
     # Where a category has many values, a mismatch is so common that its rank would pass for near.
     codes = categories.groupby(list(categories)).ngroup().to_numpy() if categories.size else None
     is_mismatch = np.zeros(len(pairs), bool) if codes is None else np.not_equal(*codes[pairs.T])
-    is_mismatch &= distances > (own["distance"].quantile(0.9) if len(own) else 0)
+    reach = own["distance"].quantile(0.9) if len(own) else 0.0
 
     for layout in _layouts(model, metric, table, names, categories, rng):
-        among = np.isin(pairs, layout.positions).all(axis=1)
-        if among.any() and len(kept := _true_dots(layout, distances[among], is_mismatch[among])):
+        if len(layout.positions) < _FEWEST_ITEMS:
+            continue
+        among, is_near = np.isin(pairs, layout.positions).all(axis=1), layout.looks_near()
+        far = np.where(is_mismatch[among], reach, _far(distances, reach, is_near.mean()))
+        if len(kept := _true_dots(is_near & (distances[among] > far))):
             shown = positions[layout.positions[kept]]
             ends = np.searchsorted(shown, drawn[np.isin(drawn, shown).all(axis=1)])
             return replace(layout.take(kept), positions=shown, links=ends)
     return None
 
 
-def _true_dots(layout: ItemMap, distances: Array, is_mismatch: Array) -> Array:
-    """Those that stay when the most misleading go, one by one; none if too many must go."""
-    is_near = layout.looks_near()
+def _far(distances: Array, reach: float, share_near: float) -> float:
+    """Beyond the `reach` of most links and the nearest of all pairs, or else nearly typical."""
     # A crowded map calls many pairs near, and then the metric must be let call as many.
-    far = np.quantile(distances, np.clip(4 * is_near.mean(), _FAR, 0.5)) + 1e-4 * distances.max()
-    misleads = squareform(is_near & (is_mismatch | (distances > far)))
+    nearest = np.quantile(distances, np.clip(4 * share_near, _NEAREST, 0.5))
+    return float(min(max(reach, nearest), _TYPICAL * distances.mean()) + 1e-4 * distances.max())
+
+
+def _true_dots(is_misleading: Array) -> Array:
+    """Those that stay when the most misleading go, one by one; none if too many must go."""
+    misleads = squareform(is_misleading)
     counts, is_kept = misleads.sum(axis=1), np.ones(len(misleads), bool)
     for _ in range(int(_MOST_DROPPED * len(counts))):
         if counts[worst := counts.argmax()] <= 0:
@@ -120,22 +129,32 @@ def _layouts(
         bands = rows.get_indexer(labels)
         if np.mean(bands >= 0) >= 0.5:
             across, x = axes[0] if axes else (None, rng.random(len(table)))
-            points = np.column_stack([x, _heights(bands, len(rows), rng)])
+            points = np.column_stack([x, _in_bands(bands, len(rows), rng)])
             layout = ItemMap(everyone, points, across, None, list(rows), ", ".join(categories))
             yield replace(layout, is_ordered=bool(axes)).take(bands >= 0)
-    line = _heights(np.zeros(len(table)), 1, rng)
+    line = _in_bands(np.zeros(len(table)), 1, rng)
     if len(axes) > 1:
         (across, x), (up, y) = axes[:2]
-        yield ItemMap(everyone, np.column_stack([x, y]), across, up)
+        height = _height_of(table, across.name, up.name)
+        yield ItemMap(everyone, np.column_stack([x, y]), across, up, height=height)
     elif axes:
         yield ItemMap(everyone, np.column_stack([axes[0][1], line]), axes[0][0], rows=[""])
     if (plane := _projection(model, metric, table)) is not None:
-        is_line = np.ptp(plane[:, 1]) < NEAR
+        is_line = np.ptp(plane[:, 1]) < _NEAR
         plane[:, 1] = line if is_line else plane[:, 1]
         yield ItemMap(everyone, plane, rows=[""] if is_line else [])
 
 
-def _heights(bands: Array, count: int, rng: np.random.Generator) -> Array:
+def _height_of(table: TypedTable, across: str, up: str) -> float:
+    """Places keep roughly the shape that a reader knows."""
+    for column in table.columns:
+        if column.kind == "place" and column.names == [up, across]:
+            north, east = np.ptp(column.cells, axis=0)
+            return float(np.clip(north / east, _LEAST_HEIGHT, 1))
+    return 1.0
+
+
+def _in_bands(bands: Array, count: int, rng: np.random.Generator) -> Array:
     return np.asarray(1 - (bands + 0.5 + _ROW_HEIGHT * (rng.random(len(bands)) - 0.5)) / count)
 
 

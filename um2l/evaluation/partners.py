@@ -15,7 +15,7 @@ from um2l.model.judgements import Judgements
 
 LISTED = 5
 #: The items share so many known links, within these limits for each.
-_KNOWN, _FEWEST_KNOWN, _MOST_KNOWN = 20_000, 5, 100
+_KNOWN, _FEWEST_KNOWN, _MOST_KNOWN = 40_000, 5, 300
 _CANDIDATES, _PAIRS_AT_ONCE = 30, 10_000
 _MOST_BARS, _LEAST_BAR, _DECIMALS = 6, 0.05, 2
 _REST = "everything else"
@@ -128,8 +128,9 @@ def _known(model: Any, asked: Array) -> tuple[Array, Array]:
     links = np.empty((0, 2), int) if given is None else given.rows[given.links]
     graph = adjacency(links, len(model.table_))[asked]
     rows, others = graph.nonzero()
-    most = int(np.clip(_KNOWN // len(asked), _FEWEST_KNOWN, _MOST_KNOWN))
-    return _first_of_each(np.column_stack([asked[rows], others]), most), np.diff(graph.indptr)
+    counts, limits = np.diff(graph.indptr), range(_FEWEST_KNOWN, _MOST_KNOWN + 1)
+    most = max((n for n in limits if counts.clip(max=n).sum() <= _KNOWN), default=_FEWEST_KNOWN)
+    return _first_of_each(np.column_stack([asked[rows], others]), most), counts
 
 
 def _first_of_each(pairs: Array, count: int) -> Array:

@@ -76,7 +76,7 @@ def plot_maps(model: Any, reason: int | None = None) -> Figure:
 
 
 def _frame_map(axes: Any, view: ItemMap) -> None:
-    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xticks=[], yticks=[], box_aspect=1)
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xticks=[], yticks=[], box_aspect=view.height)
     for side, axis in (axes.xaxis, view.across), (axes.yaxis, view.up):
         if axis:
             side.set_ticks([0, 1], [axis.low, axis.high])

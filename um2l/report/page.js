@@ -1,7 +1,7 @@
 // Looks items up in the page's data (see lookup.py). Users' text is only ever set as textContent.
 "use strict";
 
-const MATCHES_SHOWN = 8, PAIRS_SHOWN = 5, SNIPPET = 70;
+const MATCHES_SHOWN = 50, PAIRS_SHOWN = 5, SNIPPET = 70;
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
 const search = byId("search"), matches = byId("matches");
@@ -116,7 +116,15 @@ document.addEventListener("click", (event) => {
 
 // Showing an item
 
-function chart(bars, chance) {
+function barName(name, items) {
+  const at = data.headings[0].indexOf(name);
+  if (at < 0) return name;
+  const [first, second] = items.map((item) => data.cards[item][2][at] || "blank");
+  if (first.length + second.length > SNIPPET / 2) return name;
+  return `${name}: ${first === second ? "both" : `${first} and`} ${second}`;
+}
+
+function chart(items, bars, chance) {
   const longest = Math.max(3, ...bars.map(([, size]) => Math.abs(size)));
   const line = (name, middle, value, kind = "") =>
     [make("span", { class: kind }, name), middle, make("span", { class: `value ${kind}` }, value)];
@@ -126,7 +134,8 @@ function chart(bars, chance) {
     ...bars.flatMap(([name, size]) => {
       const fill = make("div", { class: `fill ${size > 0 ? "for" : "against"}`, "data-size": size });
       fill.style.width = `${(50 * Math.abs(size)) / longest}%`;
-      return line(data.phrases[name], make("div", { class: "track" }, fill), factor(size));
+      const track = make("div", { class: "track" }, fill);
+      return line(barName(data.phrases[name], items), track, factor(size));
     }),
     ...line("Chance of a link", make("span", {}), percent(chance), "total"));
 }
@@ -151,9 +160,9 @@ function pair(item, [other, reason, alike, apart, network, chance, bars]) {
     chance !== null && make("span", { class: "value" }, percent(chance)));
   const why = make("div", { class: "why halves" },
     make("div", {},
-      make("p", {}, `The nearest reason: ${data.reasons[reason]}.`),
-      apartIn ? make("p", {}, `They are apart in ${apartIn}.`) : null,
-      data.start !== null && chart(bars, chance),
+      make("p", {}, `The likeliest reason: ${data.reasons[reason]}.`),
+      apartIn && data.start === null && make("p", {}, `They are apart in ${apartIn}.`),
+      data.start !== null && chart([item, other], bars, chance),
       data.start !== null && soft("Each bar multiplies or divides the odds of a link.", "p")),
     make("div", {}, sideBySide([item, other]),
       make("a", { class: "item", href: `#item-${other}` }, `Look up ${label(other)}`)));
