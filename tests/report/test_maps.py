@@ -4,7 +4,9 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from um2l import UM2LPairs
+from um2l.evaluation import maps
 from um2l.evaluation.maps import item_map
+from um2l.evaluation.pictures import column_shares
 
 N = 200
 PAIRS = np.transpose(np.triu_indices(N, 1))
@@ -51,6 +53,13 @@ def test_names_that_share_no_word_get_no_map():
     letters = np.random.default_rng(100).choice(list("abcdefghijklmnop"), (N // 2, 8))
     names = [f"{''.join(letters[n // 2])} {n}" for n in range(N)]
     assert item_map(fitted({"name": names}, gaps(np.arange(N) // 2) == 0), 0) is None
+
+
+def test_a_category_that_links_must_match_has_rows_however_low_it_ranks(model, monkeypatch):
+    shares = column_shares(model)
+    metric = shares["hobby"].idxmax()
+    monkeypatch.setattr(maps, "column_shares", lambda _: shares.assign(hobby=0.0))
+    assert item_map(model, metric).rows_by == "hobby"
 
 
 def test_a_category_with_too_many_values_for_rows_is_not_laid_on_one_line():

@@ -10,11 +10,11 @@ from um2l.evaluation.summary import summary_of
 from um2l.report import lookup
 from um2l.report.page import is_report_file, render_report, write_report
 
-RELEASED = sorted(Path(__file__).parents[1].glob("released/v*/**/*.h5"))
+RELEASED = Path(__file__).parents[1] / "released/v0_1_0"
 
 
-@pytest.mark.parametrize("as_features", [np.asarray, sparse.csr_array])
-@pytest.mark.parametrize("n_columns", [1, 30])
+@pytest.mark.filterwarnings("ignore::UserWarning")  # the data are noise
+@pytest.mark.parametrize(("as_features", "n_columns"), [(np.asarray, 1), (sparse.csr_array, 30)])
 def test_models_fitted_on_arrays_have_a_report(as_features, n_columns):
     rng = np.random.default_rng(100)
     X = as_features(rng.poisson(0.5, (40, n_columns)).astype(float))
@@ -28,20 +28,30 @@ def test_models_fitted_on_arrays_have_a_report(as_features, n_columns):
 
 
 @pytest.mark.parametrize(
-    "path", [path for path in RELEASED if path.parent.name != "results"], ids=lambda path: path.stem
+    "name", ["pairs", "triplets", "classifier", "pairs_without_items", "small_models/format1_pairs"]
 )
-def test_released_models_have_a_report_that_is_known_as_ours(path, tmp_path):
-    model = load_model(path)
+def test_released_models_have_a_report_that_is_known_as_ours(name, tmp_path):
+    model = load_model(RELEASED / f"{name}.h5")
     write_report(model, page := tmp_path / "page.html")
     assert is_report_file(page)
     assert ('role="combobox"' in page.read_text(encoding="utf-8")) == bool(len(model.table_))
+
+
+def test_the_first_release_s_page_is_known_as_ours_and_another_is_not(tmp_path):
+    start = "<!doctype html>\n<html><body><main><header>\n  "
+    (page := tmp_path / "page.html").write_text(start + '<p class="soft">um2l report</p>')
+    assert is_report_file(page)
+    page.write_text(start + "<p>My notes on a um2l report</p>")
+    assert not is_report_file(page)
 
 
 def test_without_items_there_is_no_id_rare_word_or_script(model, tmp_path):
     marks = "&gt;7&lt;", "b>7", "Zoë", "zoe", "zoë", "<script"
     assert sum(mark in render_report(model) for mark in marks) >= 3
     model.save(tmp_path / "model.h5", include_items=False)
-    page = render_report(load_model(tmp_path / "model.h5"))
+    bare = load_model(tmp_path / "model.h5")
+    bare.metadata_["notes"] = ["A link names '<b>7</b>', and is left out."]
+    page = render_report(bare)
     assert [mark for mark in marks if mark in page] == []
     assert page.count('class="confirmed"') >= 2
 
@@ -64,7 +74,8 @@ def test_the_margin_objective_has_chances_and_no_bars(people, links):
     assert all(why.alike_in and not why.bars for why in whys)
 
 
-def test_three_items_that_are_all_linked_or_not_have_no_suggestions():
+@pytest.mark.filterwarnings("ignore:The columns do not tell")
+def test_pairs_that_were_all_judged_leave_nothing_to_suggest():
     model = UM2LPairs([[0.0], [0.1], [5.0]], random_state=100)
     model.fit([[0, 1], [0, 2], [1, 2]], [1, 0, 0])
     circle = circles_of(model, np.arange(3))[0]

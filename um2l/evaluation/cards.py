@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from um2l.columns.strings import StringColumn
 from um2l.columns.table import TypedTable
+from um2l.columns.text import TextColumn
 from um2l.evaluation.summary import Summary
 from um2l.kernels.arrays import Array
 
@@ -49,7 +49,7 @@ def cards_of(model: Any, summary: Summary, rows: Array) -> Cards:
     table, fitted = model.table_.take(rows), model.fitted_
     usable = [name for each in table.columns if each.kind != "left out" for name in each.names]
     usable = usable if fitted.context.has_features else []
-    texts = [each.names[0] for each in table.columns if isinstance(each, StringColumn)]
+    texts = [each.names[0] for each in table.columns if isinstance(each, TextColumn)]
     wanted = [*texts[:_MOST_TEXTS], *summary.important, *usable]
     chosen = set(list(dict.fromkeys(wanted))[:_MOST_COLUMNS]).intersection(usable)
     names = [name for name in table.names if name in chosen]
@@ -81,7 +81,7 @@ def cards_of(model: Any, summary: Summary, rows: Array) -> Cards:
 
 
 def _cells(table: TypedTable, name: str) -> list[str]:
-    if isinstance(column := table.column_of(name), StringColumn) and column.kind == "text":
+    if isinstance(column := table.column_of(name), TextColumn):
         return list(column.cells.tolist())  # `describe` keeps too little to search in
     return list(map(str, table.describe(np.arange(len(table)), name)))
 

@@ -21,6 +21,7 @@ _MOST_DROPPED = 0.1
 _NEAREST, _TYPICAL = 0.2, 0.75
 #: Two dots look near within this share of the map's width, or of the spacing of even dots.
 _NEAR, _NEAR_IN_SPACINGS = 0.03, 0.6
+_HARDLY_EVER = 0.1
 _ROW_HEIGHT, _LEAST_HEIGHT = 0.6, 0.5
 
 
@@ -66,10 +67,12 @@ def item_map(model: Any, metric: int, links: pd.DataFrame | None = None) -> Item
     fitted, rng = model.fitted_, np.random.default_rng(0)
     links = sample_links(fitted) if links is None else links
     own = links[links["reason"] == metric]
-    drawn = own[["first", "second"]].to_numpy()[:_DRAWN_LINKS]
+    linked = own[["first", "second"]].to_numpy()
+    drawn = linked[:_DRAWN_LINKS]
     positions = pd.unique(np.append(drawn, rng.permutation(len(fitted.table))[:_MOST_ITEMS]))
     positions = np.sort(positions[:_MOST_ITEMS])
     names = main_columns(column_shares(model).iloc[metric]) if fitted.context.has_features else []
+    names += [name for name in _must_match(model, metric, linked) if name not in names]
     positions = positions[_are_filled(fitted.table.take(positions), names)]
     if len(positions) < _FEWEST_ITEMS:
         return None
@@ -92,6 +95,17 @@ def item_map(model: Any, metric: int, links: pd.DataFrame | None = None) -> Item
             ends = np.searchsorted(shown, drawn[np.isin(drawn, shown).all(axis=1)])
             return replace(layout.take(kept), positions=shown, links=ends)
     return None
+
+
+def _must_match(model: Any, metric: int, links: Array) -> Iterator[str]:
+    """The metric's categories that its links hardly ever cross, however low they rank."""
+    weights = model.column_weights_.iloc[metric]
+    for column in model.table_.columns if len(links) else ():
+        if hasattr(column, "categorical") and weights[column.names].any():
+            codes = column.categorical.codes.astype(int)
+            by_chance = 1 - np.sum((np.bincount(codes + 1) / len(codes)) ** 2)
+            if np.not_equal(*codes[links.T]).mean() < _HARDLY_EVER * by_chance:
+                yield column.names[0]
 
 
 def _far(distances: Array, reach: float, share_near: float) -> float:

@@ -111,7 +111,8 @@ search.addEventListener("keydown", (event) => {
 document.addEventListener("click", (event) => {
   const option = event.target.closest("[data-match]");
   if (option) go(option.dataset.match);
-  else if (event.target !== search) list([]);
+  else if (event.target.closest("a")?.hash === location.hash) follow();
+  else if (!event.target.closest("#search, #matches")) list([]);
 });
 
 // Showing an item

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import os
+from dataclasses import replace
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -58,7 +59,15 @@ def render_report(model: Any) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
     if not len(model.table_):
-        return render(examples=[], classes=None, cards=None, packed=None)
+        # A note on the input files may quote a row.
+        notes = [note for note in summary.notes if note not in model.metadata_.get("notes", [])]
+        return render(
+            summary=replace(summary, notes=notes),
+            examples=[],
+            classes=None,
+            cards=None,
+            packed=None,
+        )
     examples = examples_of(model, summary.reasons)
     named = [*(pair for shown in examples for pair in shown.pairs), *members]
     lookup = lookup_of(model, summary, [item for items in named for item in items])
