@@ -10,7 +10,7 @@ properties:
     items:
       enum:
         [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
-         weak_labels, links, materials, studies]
+         weak_labels, links, hidden_links, matching, materials, studies]
   results: {$ref: "#/$defs/path"}
   downloads: {$ref: "#/$defs/path"}
   data_mirror: {type: [string, "null"]}
@@ -125,6 +125,27 @@ properties:
         properties:
           test_share: {$ref: "#/$defs/share"}
 
+  hidden_links:
+    $ref: "#/$defs/experiment"
+    properties:
+      tables: {items: {enum: [recall, against_rivals, published_protocol, fit_time]}}
+      figures: {maxItems: 0}
+      cases:
+        additionalProperties: false
+        properties:
+          test_share: {$ref: "#/$defs/share"}
+          n_suggestions: {$ref: "#/$defs/count"}
+
+  matching:
+    $ref: "#/$defs/experiment"
+    properties:
+      tables: {items: {enum: [f1, unseen_records, fit_time]}}
+      figures: {maxItems: 0}
+      cases:
+        additionalProperties: false
+        properties:
+          unseen_share: {$ref: "#/$defs/share"}
+
   materials:
     $ref: "#/$defs/experiment"
     properties:
@@ -173,9 +194,11 @@ properties:
       properties:
         packaged: {type: boolean}
         items: {$ref: "#/$defs/path"}
+        other_items: {$ref: "#/$defs/path"}
         pairs: {$ref: "#/$defs/path"}
         triplets: {$ref: "#/$defs/path"}
         id: {type: string}
+        other_id: {type: string}
         label: {type: string}
         ignore: {type: array, items: {type: string}}
         categories: {type: array, items: {type: string}}
@@ -188,7 +211,9 @@ properties:
         skip_unknown: {type: boolean}
         decimal: {type: string}
         dates: {type: string}
-        folds: {type: integer, minimum: 0}
+        folds: {type: integer, minimum: 0, maximum: 100, not: {const: 1}}
+        suggestions: {$ref: "#/$defs/count"}
+        suggestion_jobs: {$ref: "#/$defs/count"}
         seed: {type: integer, minimum: 0}
         model: {type: object}
 
@@ -279,6 +304,7 @@ $defs:
         enum:
           [labelled, texts, view_files, view_columns, view_cells, colour_shape, ego_network,
            programmes, pictures, lawyers, friends, streamers, flights, citations, split_citations,
+           whole_citations, matched_tables,
            subjects, orange_network, materials]
       options: {type: object}
       same_draws_as: {$ref: "#/$defs/name"}
