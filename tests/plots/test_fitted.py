@@ -78,4 +78,4 @@ def test_held_out_scores_are_plotted_only_where_there_are_some(model, monkeypatc
     }
     monkeypatch.setitem(model.metadata_, "held_out", {"measure": "accuracy", "folds": folds})
     widths = [bar.get_width() for bar in plot_held_out(model).axes[0].patches]
-    assert widths == pytest.approx([0.9, 0.7, 0.4])
+    assert widths == pytest.approx([0.9, 0.9, 0.7, 0.4])

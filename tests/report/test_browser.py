@@ -100,9 +100,8 @@ def test_the_bars_give_the_probability(model, people, visit):
         np.testing.assert_allclose(lengths, sizes * scale, atol=0.5)
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_it_works_by_touch_on_a_phone_and_names_stay_text(model, people, visit, scheme):
-    page = visit(model, color_scheme=scheme, **PHONE)
+def test_it_works_by_touch_on_a_phone_and_names_stay_text(model, people, visit):
+    page = visit(model, color_scheme="dark", **PHONE)
     page.tap("#search")
     page.keyboard.type("</script>")
     assert page.get_by_role("option").first.bounding_box()["height"] >= 44
@@ -114,8 +113,10 @@ def test_it_works_by_touch_on_a_phone_and_names_stay_text(model, people, visit, 
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
     targets = page.locator(":is(a, button, summary, input):visible")
     assert min(targets.evaluate_all("all => all.map(it => it.offsetHeight)")) >= 44
-    is_dark = page.evaluate("getComputedStyle(document.body).color.match(/\\d+/)[0] > 128")
-    assert is_dark == (scheme == "dark")
+    has_pale_ink = "getComputedStyle(document.body).color.match(/[0-9]+/)[0] > 128"
+    assert page.evaluate(has_pale_ink)
+    page.emulate_media(color_scheme="light")
+    assert not page.evaluate(has_pale_ink)
 
     dot = page.locator(".map:has(.row) circle").first
     dot.tap(force=True)
@@ -183,7 +184,7 @@ def test_a_page_that_is_full_says_so_and_still_works(model, visit, monkeypatch):
     monkeypatch.setattr(report, "MOST_BYTES", limit := 120_000)
     assert limit * 0.8 < len(report.render_report(model).encode()) <= limit
     page = visit(model)
-    held = page.evaluate("[data.cards, data.circles].map(it => Object.keys(it).map(Number))")
+    held = page.evaluate("[data.cards, data.listings].map(it => Object.keys(it).map(Number))")
     assert f"holds {len(held[0])} of the 150" in page.inner_text("#left-out")
     assert f"like {len(held[1])} of them" in page.inner_text("#left-out")
     look_up(page, f"<b>{held[1][-1]}</b>")

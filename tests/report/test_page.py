@@ -5,7 +5,8 @@ import pytest
 from scipy import sparse
 
 from um2l import UM2LClassifier, UM2LPairs, UM2LTriplets, load_model
-from um2l.evaluation.partners import circles_of
+from um2l.evaluation.partners import listings_of
+from um2l.evaluation.pictures import item_classes
 from um2l.evaluation.summary import summary_of
 from um2l.report import lookup
 from um2l.report.page import is_report_file, render_report, write_report
@@ -21,6 +22,7 @@ def test_models_fitted_on_arrays_have_a_report(as_features, n_columns):
     settings = {"n_metrics": 2, "alpha": 0.01, "random_state": 100}
     classifier = UM2LClassifier(**settings).fit(X, np.arange(40) % 8)
     triplets = UM2LTriplets(X, rank="diagonal", **settings).fit(rng.permutation(39).reshape(13, 3))
+    assert "(other classes)" in item_classes(classifier).categories
     for model in classifier, triplets:
         page = render_report(model)
         assert page.count('class="map"') + page.count('no-map"') == model.n_metrics_
@@ -57,19 +59,19 @@ def test_without_items_there_is_no_id_rare_word_or_script(model, tmp_path):
 
 
 def test_only_so_many_items_are_worked_out(model, monkeypatch):
-    monkeypatch.setattr(lookup, "MOST_CIRCLES", 2)
+    monkeypatch.setattr(lookup, "MOST_LISTINGS", 2)
     monkeypatch.setattr(lookup, "MOST_ITEMS", 20)
     found = lookup.lookup_of(model, summary_of(model), [149])
-    assert list(found.circles) == [149, 0]
+    assert list(found.listings) == [149, 0]
     assert set(range(19)) <= set(found.packed(10**7).cards) < set(range(150))
 
 
 def test_the_margin_objective_has_chances_and_no_bars(people, links):
     model = UM2LPairs(people.iloc[:, :3], loss="smooth_hinge", n_metrics=2, alpha=0.01)
-    circle = circles_of(model.set_params(random_state=100).fit(links), np.array([4]))[4]
+    listing = listings_of(model.set_params(random_state=100).fit(links), np.array([4]))[4]
     expected = model.suggest(people.index[4], 5)
-    assert list(people.index[list(circle.suggested)]) == list(expected["candidate"])
-    whys = circle.suggested.values()
+    assert list(people.index[list(listing.suggested)]) == list(expected["candidate"])
+    whys = listing.suggested.values()
     assert [why.probability for why in whys] == pytest.approx(list(expected["probability"]))
     assert all(why.alike_in and not why.bars for why in whys)
 
@@ -78,6 +80,6 @@ def test_the_margin_objective_has_chances_and_no_bars(people, links):
 def test_pairs_that_were_all_judged_leave_nothing_to_suggest():
     model = UM2LPairs([[0.0], [0.1], [5.0]], random_state=100)
     model.fit([[0, 1], [0, 2], [1, 2]], [1, 0, 0])
-    circle = circles_of(model, np.arange(3))[0]
-    assert (list(circle.alike), list(circle.known), circle.suggested) == ([1, 2], [1], {})
+    listing = listings_of(model, np.arange(3))[0]
+    assert (list(listing.alike), list(listing.known), listing.suggested) == ([1, 2], [1], {})
     assert "Look up an item" in render_report(model)

@@ -39,7 +39,7 @@ class Why(NamedTuple):
 
 
 @dataclass
-class Circle:
+class Listing:
     """The others of one item, by position and the best first. `known` may hold only some."""
 
     n_known: int
@@ -48,7 +48,7 @@ class Circle:
     known: dict[int, Why] = field(default_factory=dict)
 
 
-def circles_of(model: Any, asked: Array) -> dict[int, Circle]:
+def listings_of(model: Any, asked: Array) -> dict[int, Listing]:
     """For the items at these positions, of either table."""
     with use_threads(model.n_jobs):
         lists = {"alike": _nearest(model, asked, LISTED)}
@@ -59,15 +59,15 @@ def circles_of(model: Any, asked: Array) -> dict[int, Circle]:
         pairs = _in_order(model, np.vstack(list(lists.values())))
         distinct, places = np.unique(pairs, axis=0, return_inverse=True)
         whys = _whys(model, distinct) if len(distinct) else []
-    circles = {item: Circle(n) for item, n in zip(asked.tolist(), counts.tolist(), strict=True)}
+    listings = {item: Listing(n) for item, n in zip(asked.tolist(), counts.tolist(), strict=True)}
     answers = (whys[at] for at in places)
     for name, listed in lists.items():
         found = [(item, other, next(answers)) for item, other in listed.tolist()]
         if name == "known":
             found.sort(key=lambda each: -(each[2].probability or 0))
         for item, other, why in found:
-            getattr(circles[item], name)[other] = why
-    return circles
+            getattr(listings[item], name)[other] = why
+    return listings
 
 
 def has_links(model: Any) -> bool:

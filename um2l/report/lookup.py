@@ -7,29 +7,29 @@ from typing import Any
 import numpy as np
 
 from um2l.evaluation.cards import Cards, cards_of
-from um2l.evaluation.partners import Circle, Why, circles_of, has_links, typical_log_odds
+from um2l.evaluation.partners import Listing, Why, has_links, listings_of, typical_log_odds
 from um2l.evaluation.summary import Summary
 
-MOST_ITEMS, MOST_CIRCLES = 50_000, 5_000
-#: Circles leave a share of the room to the cards of other items, which can then still be found.
-_ROOM_FOR_CIRCLES = 0.85
+MOST_ITEMS, MOST_LISTINGS = 50_000, 5_000
+#: Listings leave a share of the room to the cards of other items, which can then still be found.
+_ROOM_FOR_LISTINGS = 0.85
 
 
 @dataclass(frozen=True)
 class Lookup:
-    """`circles` are those of the first items of `order`, which is the order of being kept."""
+    """`listings` are those of the first items of `order`, which is the order of being kept."""
 
     cards: Cards
-    circles: dict[int, Circle]
+    listings: dict[int, Listing]
     order: list[int]
     about: dict[str, Any]
 
     def packed(self, room: int) -> "Packed":
         """As much as fits in `room` bytes."""
         packed = Packed(self.about)
-        for item, circle in self.circles.items():
-            named = [item, *circle.alike, *circle.suggested, *circle.known]
-            if not packed.add(self.cards, named, circle, _ROOM_FOR_CIRCLES * room):
+        for item, listing in self.listings.items():
+            named = [item, *listing.alike, *listing.suggested, *listing.known]
+            if not packed.add(self.cards, named, listing, _ROOM_FOR_LISTINGS * room):
                 break
         for item in self.order:
             if not packed.add(self.cards, [item], None, room):
@@ -45,8 +45,10 @@ def lookup_of(model: Any, summary: Summary, featured: list[int]) -> Lookup:
         ranks[rows] = np.arange(len(rows))
     first = np.argsort(ranks, kind="stable")[:MOST_ITEMS].tolist()
     order = list(dict.fromkeys(featured + first))[:MOST_ITEMS]
-    circles = circles_of(model, np.array(order[:MOST_CIRCLES]))
-    others = [at for each in circles.values() for at in (*each.alike, *each.suggested, *each.known)]
+    listings = listings_of(model, np.array(order[:MOST_LISTINGS]))
+    others = [
+        at for each in listings.values() for at in (*each.alike, *each.suggested, *each.known)
+    ]
     cards = cards_of(model, summary, np.unique(featured + order + others))
     about = {
         "headings": cards.headings,
@@ -55,7 +57,7 @@ def lookup_of(model: Any, summary: Summary, featured: list[int]) -> Lookup:
         "hasLinks": has_links(model),
         "start": typical_log_odds(model),
     }
-    return Lookup(cards, circles, order, about)
+    return Lookup(cards, listings, order, about)
 
 
 @dataclass
@@ -64,12 +66,12 @@ class Packed:
 
     about: dict[str, Any]
     cards: dict[int, Any] = field(default_factory=dict)
-    circles: dict[int, Any] = field(default_factory=dict)
+    listings: dict[int, Any] = field(default_factory=dict)
     phrases: dict[str, int] = field(default_factory=dict)
     size: int = 0
 
-    def add(self, cards: Cards, named: list[int], circle: Circle | None, room: float) -> bool:
-        """The `named` items' cards and the first one's circle, if they all fit."""
+    def add(self, cards: Cards, named: list[int], listing: Listing | None, room: float) -> bool:
+        """The `named` items' cards and the first one's listing, if they all fit."""
         new_cards = {at: cards.by_position[at] for at in named if at not in self.cards}
         new_phrases: dict[str, int] = {}
 
@@ -84,23 +86,23 @@ class Packed:
             bars = [[phrase(label), size] for label, size in why.bars]
             return [other, why.reason, *words, chance, bars]
 
-        new_circles = {}
-        if circle:
-            lists = circle.alike, circle.suggested, circle.known
+        new_listings = {}
+        if listing:
+            lists = listing.alike, listing.suggested, listing.known
             rows = ([row(*each) for each in listed.items()] for listed in lists)
-            new_circles[named[0]] = [*rows, circle.n_known]
-        new = new_cards, new_circles, list(new_phrases)
+            new_listings[named[0]] = [*rows, listing.n_known]
+        new = new_cards, new_listings, list(new_phrases)
         size = self.size + sum(len(_as_json(each).encode()) - 1 for each in new if each)
         if size > room:
             return False
         self.cards |= new_cards
-        self.circles |= new_circles
+        self.listings |= new_listings
         self.phrases |= new_phrases
         self.size = size
         return True
 
     def as_json(self) -> str:
-        held = {"cards": self.cards, "circles": self.circles, "phrases": list(self.phrases)}
+        held = {"cards": self.cards, "listings": self.listings, "phrases": list(self.phrases)}
         return _as_json(self.about | held)
 
 

@@ -184,11 +184,11 @@ function pairs(name, title, item, rows) {
   return block;
 }
 
-function circle(item) {
-  if (!data.circles[item]) {
+function listing(item) {
+  if (!data.listings[item]) {
     return [soft("This page has no room for who is like this item: ask um2l neighbors.", "p")];
   }
-  const [alike, suggested, known, count] = data.circles[item];
+  const [alike, suggested, known, count] = data.listings[item];
   const some = known.length < count ? `${known.length} of ` : "";
   const blocks = [
     soft(`Open a row to see why.${data.hasLinks ? " Its figure is the chance of a link." : ""}`, "p"),
@@ -209,7 +209,7 @@ function show(item) {
   const heading = make("h3", { tabindex: -1 }, label(item));
   byId("item").replaceChildren(heading,
     make("dl", { class: "values" }, ...fields, groups.length && field("groups", ...memberships)),
-    ...circle(item));
+    ...listing(item));
   for (const dot of document.querySelectorAll("[data-item]")) {
     dot.classList.toggle("chosen", dot.dataset.item === item);
   }
