@@ -21,7 +21,7 @@ from um2l.baselines.nca import NCA
 from um2l.baselines.plml import PLML
 from um2l.baselines.sca_classifier import SCAClassifier
 from um2l.baselines.scml import SCML, LocalSCML
-from um2l.evaluation.euclidean import euclidean_twin
+from um2l.estimators.review.scoring import euclidean_twin
 
 GRIDS = {
     LMNN: ("mu", 0.25, 0.75),

@@ -101,8 +101,8 @@ def test_triplets_are_learned_and_predicted(um2l, fit, features):
 
 def test_without_items_neither_model_nor_report_holds_an_id(um2l, fit, features, pairs):
     secret = {name: f"secret-{name}" for name in features.index}
-    options = "--no-items --report page.html --folds 3"
-    fit(features.rename(index=secret), pairs.replace(secret), options)
+    options = "--no-items --report page.html --folds 3 --skip-unknown"
+    fit(features.rename(index=secret)[:-1], pairs.replace(secret), options)
     assert b"secret" not in Path("model.h5").read_bytes() + Path("page.html").read_bytes()
     assert "without its items" in um2l("neighbors model.h5 secret-i0").error
     assert len(um2l("neighbors model.h5 secret-i0 --items items.csv").table) == 10

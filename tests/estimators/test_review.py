@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial import KDTree
 from scipy.special import expit
 
 from um2l import UM2LClassifier, UM2LPairs, UM2LTriplets, load_model
@@ -167,3 +168,17 @@ def test_shared_tags_are_named_and_no_shared_absence():
     why = model.fit(pairs, list(map(bool, shared))).explain(pairs[:400])
     for said, both in zip(why["alike_in"], shared, strict=False):
         assert set(re.findall(r"tag\d+", said)) == both
+
+
+def test_a_category_counts_even_where_no_random_pair_comes_near_a_link():
+    rng = np.random.default_rng(100)
+    items = pd.DataFrame(rng.random((4000, 3)), columns=["x", "y", "z"]).assign(
+        k=rng.choice(list("abc"), 4000)
+    )
+    pairs = KDTree(items[["x", "y"]]).query_pairs(0.012, output_type="ndarray")
+    model = UM2LPairs(items, random_state=0).fit(
+        pairs[np.equal(*items["k"].to_numpy(object)[pairs.T])]
+    )
+    importances = review_of(model, n_folds=0).importances.sum(axis=0)
+    assert importances[[0, 1, 3]].min() > 10 * importances[2]
+    assert "the same k" in model.reasons_["sentence"][0]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import exprel
+from scipy.special import exprel, logit
 
 from um2l.fitting.geometry.link_costs import costs_of
 from um2l.fitting.scene import Scene
@@ -23,6 +23,8 @@ def evidence_of(scene: Scene, pairs: Array, calibration: list[float]) -> pd.Data
     reasons, comparisons = model.reasons, model.comparisons
     usual = reasons.biases - model.usual.sum(axis=1)
     start, logs = np.logaddexp.reduce(usual, initial=reasons.leak), items.log_sums(pairs)
+    if not context.has_features:
+        start = logit(scene.fitted.network.degrees.mean() / len(scene.table))
     parts: dict[tuple[str, str], Any] = {("start", ""): np.full(len(pairs), start)}
     steps = items.steps(pairs)
     for k, parameters in enumerate(reasons.parameters if context.has_features else ()):

@@ -63,8 +63,8 @@ def read_two_tables(
 def _across_matrix(matrix: sparse.coo_array, *shape: int) -> Judgements:
     if matrix.shape != shape or not (matrix.data >= 0).all():
         raise ValueError(
-            f"A matrix of links needs a row for each of items and a column for each of other_items, "
-            f"{shape}, and weights of zero or more; got the shape {matrix.shape}."
+            f"A matrix of links needs a row for each of items and a column for each of "
+            f"other_items, {shape}, and weights of zero or more; got the shape {matrix.shape}."
         )
     rows = np.column_stack([matrix.row, shape[0] + matrix.col])
     return Judgements(rows, np.ones(len(rows), bool), matrix.data.astype(float))

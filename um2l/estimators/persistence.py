@@ -114,7 +114,8 @@ def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
         "estimator": next(base.__name__ for base in type(model).mro() if base.__name__ in _MODULES),
         # In a list, a dictionary is one JSON value, whatever its keys.
         "parameters": [parameters],
-        "metadata": [model.metadata_],
+        # Notes on how the files were read may quote ids and cells.
+        "metadata": [model.metadata_ if include_items else _without_notes(model.metadata_)],
         "table": fitted.table.to_tree(),
         "ids": _labels_to_tree(fitted.table.ids),
         "likelihood": geometry.to_tree() if isinstance(geometry, LinkGeometry) else None,
@@ -130,6 +131,10 @@ def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
         "labels": fitted.labels,
         "voters": fitted.voters and fitted.voters._asdict(),
     }
+
+
+def _without_notes(metadata: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in metadata.items() if name != "notes"}
 
 
 def model_from_tree(tree: dict[str, Any]) -> Any:

@@ -10,6 +10,8 @@ from um2l.columns.terms import words_of
 from um2l.kernels.arrays import Array
 
 _MOST_WORDS, _ROWS_FOR_RARITY = 3, 1000
+#: A word that a larger share of the texts hold says nothing.
+_COMMON = 0.15
 
 
 def as_phrases(
@@ -51,7 +53,9 @@ def _shared_words(column: Any, pairs: Array, training: Any) -> Array:
     sample = training.take(slice(None, None, len(training) // _ROWS_FOR_RARITY + 1))
     holders = (words_of(sample).among(own.names) > 0).sum(axis=0)
     first, second = local.reshape(pairs.shape).T
-    both = (own.held[first] * own.held[second]).tocoo()
+    is_telling = (holders <= _COMMON * len(sample)) | (column.kind == "tags")
+    both = (own.held[first] * own.held[second] * is_telling).tocoo()
+    both.eliminate_zeros()
     lengths = own.names.str.len().to_numpy(int)
     order = np.lexsort((-lengths[both.col], holders[both.col], both.row))
     rows, found = both.row[order], own.names.to_numpy(object)[both.col[order]]

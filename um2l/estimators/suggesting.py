@@ -63,6 +63,12 @@ def suggestions(
         yield pd.DataFrame(answer)
 
 
+def likeliest(fitted: Fitted, table: TypedTable, queries: Array, count: int) -> Iterator[Partners]:
+    if fitted.is_likelihood:
+        return fitted.scene(table).likeliest(queries, count)
+    return _nearest(fitted, table, queries, count)
+
+
 def _nearest(fitted: Fitted, table: TypedTable, queries: Array, count: int) -> Iterator[Partners]:
     """Under the margin objective, the nearest items are the likeliest."""
     training, search = fitted.positions_of(table), fitted.geometry.search_among(table)

@@ -77,7 +77,8 @@ def summary_of(model: Any) -> Summary:
     review, held_out = review_of(model), held_out_of(model)
     reasons, measure = list(_reasons(model)), held_out["measure"] if held_out else ""
     importances = pd.Series(np.nansum(review.importances, axis=0), model.table_.names)
-    used = {name for reason in reasons for name in reason.columns}
+    used = {name for reason in reasons[: model.n_metrics_] for name in reason.columns}
+    used |= set(main_columns(importances))
     has_features = model.fitted_.context.has_features
     meaning = _MEANINGS.get(measure, "")
     scores = [
@@ -91,7 +92,7 @@ def summary_of(model: Any) -> Summary:
     ]
     return Summary(
         headline=_headline(reasons, bool(held_out)),
-        learned_from=model.metadata_.get("learned_from", f"{len(importances):,} columns"),
+        learned_from=model.metadata_.get("learned_from") or _learned_from(model),
         reasons=reasons,
         important={
             name: importances[name] / importances.sum() for name in main_columns(importances)
@@ -113,6 +114,14 @@ def summary_of(model: Any) -> Summary:
             *model.encoding_notes_,
         ],
     )
+
+
+def _learned_from(model: Any) -> str:
+    table, has_features = model.table_, model.fitted_.context.has_features
+    counts = [f"{len(table):,} items"] * bool(len(table)) + [
+        f"{len(table.names):,} columns"
+    ] * has_features
+    return " with ".join(counts) or "judgements alone"
 
 
 def _reasons(model: Any) -> Iterator[Reason]:

@@ -10,12 +10,14 @@ from scipy import sparse
 from sklearn.base import clone
 
 from um2l.columns.table import TypedTable
+from um2l.estimators.suggesting import likeliest
+from um2l.fitting.context.network import adjacency
 from um2l.fitting.fitted import Fitted
 from um2l.fitting.links.sampling import pair_keys
 from um2l.kernels.arrays import Array
 from um2l.model.judgements import Judgements
 
-_MOST_ASKED, _NON_LINKS_PER_LINK = 12_000, 5
+_MOST_ASKED, _NON_LINKS_PER_LINK, _MOST_LISTED = 12_000, 5, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,21 @@ class Fold:
     held: Array
     unseen: Judgements | None
     whole: Fitted
+
+    @cached_property
+    def links(self) -> sparse.csr_array:
+        """The unseen ones."""
+        assert self.unseen is not None
+        return adjacency(self.unseen.rows[self.unseen.links], len(self.table))
+
+    @cached_property
+    def listed(self) -> Array:
+        """Some held items that have links, each paired with its ten likeliest partners in turn."""
+        linked = self.held[np.diff(self.links.indptr)[self.held] > 0]
+        some = np.random.default_rng(0).permutation(linked)[:_MOST_LISTED]
+        return np.vstack(
+            [found.pairs for found in likeliest(self.model.fitted_, self.table, some, 10)]
+        )
 
     @cached_property
     def asked(self) -> Judgements:

@@ -9,8 +9,11 @@ from um2l.estimators.review.folds import Fold
 from um2l.fitting.calibration import rescaling
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.kernels.arrays import Array
+from um2l.model.judgements import Judgements
 
 _MOST_COLUMNS, _MOST_ROWS = 40, 600
+#: The weight of a likely non-link. Random ones alone are too easy for a strict rule.
+_NEAR_MISS = 0.1
 #: A classifier's votes are mixed with the classes' shares, in the best of these proportions.
 _DOUBTS = np.geomspace(0.003, 1, 12)[:, None]
 
@@ -68,7 +71,14 @@ def _of_rows(fold: Fold) -> Losses:
 def _of_judgements(fold: Fold) -> Losses:
     """Popularity stays as it was, since it is no part of a reason. A non-link has the reason -1."""
     asked, geometry = fold.asked.as_pairs(), fold.model.fitted_.geometry
-    links = np.asarray(asked.links)
+    if fold.whole.is_links_only:
+        misses = fold.listed[fold.links[fold.listed[:, 0], fold.listed[:, 1]] == 0]
+        asked = Judgements(
+            np.vstack([asked.rows, misses]),
+            np.append(np.asarray(asked.links), np.zeros(len(misses), bool)),
+            np.append(asked.weights, np.full(len(misses), _NEAR_MISS)),
+        )
+    links, weights = np.asarray(asked.links), asked.weights / asked.weights[asked.links].mean()
     reasons = np.full(len(links), -1)
     reasons[links] = fold.whole.deciding(fold.whole.table, asked.rows[links])[2]
     table, pairs = fold.table.named_by(asked.rows)
@@ -83,7 +93,9 @@ def _of_judgements(fold: Fold) -> Losses:
         if fold.asked.links is None:
             scores = scores - np.roll(scores, len(fold.asked))
         scores = np.arcsinh(scores - np.median(scores[links]) * (fold.asked.links is not None))
-        slope, shift = rescaling(scores, links, asked.weights)
-        return np.asarray(np.logaddexp(0, np.where(links, -1, 1) * (slope * scores + shift)))
+        slope, shift = rescaling(scores, links, weights)
+        return np.asarray(
+            weights * np.logaddexp(0, np.where(links, -1, 1) * (slope * scores + shift))
+        )
 
     return table, losses, reasons

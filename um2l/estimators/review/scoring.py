@@ -8,11 +8,9 @@ from sklearn.base import clone
 
 from um2l.comparing import compare
 from um2l.estimators.review.folds import Fold
-from um2l.fitting.context.network import adjacency
 from um2l.fitting.links.plain import plain_geometry
 from um2l.kernels.arrays import Array
 
-_MOST_ITEMS = 200
 _FEWEST_CASES = 10  # a handful agree by luck
 # A penalty this strong holds M at the identity, to float32's precision.
 _OVERWHELMING_ALPHA = 1e9
@@ -106,12 +104,10 @@ def _of_pairs(fold: Fold, plain: Any) -> dict[str, Array]:
 
 def _of_lists(fold: Fold, plain: Any, length: int) -> dict[str, Array]:
     """For held items that have links, the share of their likeliest few that are among them."""
-    assert fold.unseen is not None
-    table, links = fold.table, fold.unseen.rows[fold.unseen.links]
-    graph = adjacency(links, len(table))
+    table, graph = fold.table, fold.links
     degrees, n_partners = np.diff(graph.indptr), len(table.side(1)) - (table.is_other is None)
-    asked = np.random.default_rng(0).permutation(fold.held[degrees[fold.held] > 0])[:_MOST_ITEMS]
-    listed = fold.model.suggest(asked, length, items=table)[["item", "candidate"]].to_numpy()
+    asked, firsts = np.unique(fold.listed[:, 0], return_index=True)
+    listed = fold.listed if length > 1 else fold.listed[firsts]
     found = {"model": listed}
     if plain:
         near = plain.nearest(asked, min(length, n_partners), [0])[1]

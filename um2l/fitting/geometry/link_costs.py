@@ -6,7 +6,8 @@ from um2l.comparisons.chosen import ComparisonList
 from um2l.kernels.arrays import Array
 from um2l.model.reasons import Reasons
 
-_RULED_OUT = 5
+#: A cost that is this far above the bias rules a link out.
+RULED_OUT = 5
 
 
 def costs_of(comparisons: ComparisonList, parameters: Array, steps: Array) -> Array:
@@ -20,7 +21,7 @@ def usual_costs(
     comparisons: ComparisonList, reasons: Reasons, steps: Array, weights: Array
 ) -> Array:
     """(K, column sets): the mean cost, each cut off where it rules a link out."""
-    limits = reasons.biases.clip(0) + _RULED_OUT
+    limits = reasons.biases.clip(0) + RULED_OUT
     costs = (costs_of(comparisons, parameters, steps) for parameters in reasons.parameters)
     both = zip(costs, limits, strict=True)
     return np.array([np.average(each.clip(max=limit), 1, weights) for each, limit in both])

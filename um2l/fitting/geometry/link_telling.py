@@ -8,7 +8,7 @@ from um2l.comparisons.base import BLANK, Comparer
 from um2l.comparisons.cells import Cells
 from um2l.comparisons.profiles import Profile
 from um2l.comparisons.views import LearnedView
-from um2l.fitting.geometry.link_costs import costs_of
+from um2l.fitting.geometry.link_costs import RULED_OUT, costs_of
 from um2l.fitting.geometry.telling import ALIKE_BELOW, CELLS_PER_BLOCK, largest_positive
 from um2l.kernels.arrays import Array, spans
 
@@ -66,16 +66,14 @@ def _by_set(
     """How alike and how apart the pairs are in each set of columns, (2, sets, p); and the spreads.
 
     A pair is alike where it costs clearly less than a typical one, and apart where it costs more.
-    Where a column can rule a link out, what counts is whether it stays within the reason's reach.
+    No typical cost counts for more than just rules a link out, so this follows the tolerance.
     """
     comparisons, parameters = model.comparisons, model.reasons.parameters[k]
     steps = comparisons.steps(items, pairs)
     costs, usual = costs_of(comparisons, parameters, steps), model.usual[k][:, None]
-    means, spreads = (model.reasons.weights[k] * model.moments) @ comparisons.set_members.T
-    is_strict = (means[:, None] > 1.5 * usual) & (usual > model.reaches[k])
-    margins = np.minimum((1 - ALIKE_BELOW) * usual, spreads[:, None] / 2)
-    is_alike = costs < np.where(is_strict, model.reaches[k], usual - margins)
-    is_apart = costs > np.where(is_strict, model.reaches[k], usual)
+    spreads = comparisons.set_members @ (model.reasons.weights[k] * model.moments[1])
+    margins = np.minimum((1 - ALIKE_BELOW) * usual, spreads[:, None] / 2).clip(max=RULED_OUT / 2)
+    is_alike, is_apart = costs < usual - margins, costs > usual
     is_blank = np.array([comparison == BLANK for comparison in comparisons.comparisons])
     is_known = comparisons.set_members[:, is_blank] @ steps[is_blank] == 0
     selves = comparisons.steps(items, pairs[:, [0, 0]])
