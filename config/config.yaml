@@ -7,7 +7,8 @@ description: >-
   it does not give the figures of the README. Those come from the full protocol: make paper.
 
 targets:
-  [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
+  [ablation, patterns, views, convergence, classification, metric_count, circles,
+   named_reasons, topics,
    weak_labels, links, studies]
 
 results: results
@@ -290,7 +291,7 @@ circles:
   datasets: [planted_circles]
   seeds: 2
   cases: {smallest_circle: 5, walks: 8, walk_length: 3}
-  tables: [ber, f1, plain_ber, plain_f1, fit_time]
+  tables: [ber, f1, plain_ber, plain_f1, count, fit_time]
   figures: [circles]
   protocol: {learns_from: pairs, fits: 4, steps: 3, lift: 1}
   methods:
@@ -329,11 +330,29 @@ circles:
         alpha: 1e-3
         max_iter: 60
         solver_options: {search: false, temperatures: [2, 0.5, 0.1]}
-    um2l:
-      label: UM2L
-      estimator: um2l.experiments.circles.friend_metrics.FriendMetrics
+    defaults_no_count:
+      label: UM2L defaults, number not given
+      estimator: um2l.estimators.pairs.UM2LPairs
       follows_protocol: true
-      options: {strength: 0.03, profile_length: 0.3, max_iter: 60}
+      options: {learns_from: friendships, fits: 1, count_as: null}
+    defaults:
+      label: UM2L defaults
+      estimator: um2l.estimators.pairs.UM2LPairs
+      follows_protocol: true
+      options: {learns_from: friendships, fits: 1, count_as: n_groups}
+
+named_reasons:
+  datasets: [planted_subjects]
+  seeds: 1
+  cases: {test_share: 0.3}
+  tables: [known_links, unseen_links, words, fit_time]
+  methods:
+    midpoints:
+      label: KM on link midpoints
+      estimator: um2l.experiments.named_reasons.midpoints.Midpoints
+    defaults:
+      label: UM2L defaults
+      estimator: um2l.estimators.pairs.UM2LPairs
 
 # Here and under weak_labels, each alpha was chosen on seeds from 100. Nothing was for `defaults`.
 topics:
@@ -378,6 +397,10 @@ topics:
       label: UM2L defaults
       estimator: um2l.estimators.triplets.UM2LTriplets
       options: {reads: texts}
+    defaults_pairs:
+      label: UM2L defaults, on pairs
+      estimator: um2l.estimators.pairs.UM2LPairs
+      options: {reads: texts, learns_from: pairs}
 
 weak_labels:
   datasets: [digit_pairs]

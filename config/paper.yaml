@@ -3,7 +3,8 @@
 description: This is the full protocol of config/paper.yaml.
 
 targets:
-  [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
+  [ablation, patterns, views, convergence, classification, metric_count, circles,
+   named_reasons, topics,
    weak_labels, links, materials, studies]
 
 # Written by the target `replication` alone.
@@ -58,6 +59,10 @@ metric_count:
 circles:
   datasets: [ego414, ego348, ego686, ego698, ego1684, ego3980]
   seeds: 3
+
+named_reasons:
+  datasets: [aaai14_subjects]
+  seeds: 5
 
 topics:
   datasets: [icml, reuters8]

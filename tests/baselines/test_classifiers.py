@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neighbors import KNeighborsClassifier, NeighborhoodComponentsAnalysis
 from sklearn.preprocessing import normalize, scale
 from sklearn.utils.estimator_checks import check_estimator
+from um2l.evaluation.euclidean import euclidean_twin
 
 from um2l import UM2LClassifier
 from um2l.baselines.eig import EIG
@@ -21,7 +22,6 @@ from um2l.baselines.nca import NCA
 from um2l.baselines.plml import PLML
 from um2l.baselines.sca_classifier import SCAClassifier
 from um2l.baselines.scml import SCML, LocalSCML
-from um2l.evaluation.euclidean import euclidean_twin
 
 GRIDS = {
     LMNN: ("mu", 0.25, 0.75),

@@ -82,6 +82,14 @@ def test_papers_are_linked_by_any_shared_subject_which_the_table_lacks(read):
     assert (len(items), links) == (4, [[0, 1]])
 
 
+def test_papers_keep_their_subjects(tmp_path):
+    (file := tmp_path / "papers.csv").write_text(
+        'title,groups,keywords,abstract\na,"Q\nP",k,x\nb,Q,k,y'
+    )
+    data = READERS["papers"]([file])
+    assert (data["names"], data["subjects"].tolist()) == (["P", "Q"], [[1, 1], [0, 1]])
+
+
 def test_orange_s_vertices_count_from_one(read):
     table = "name\tsize\nstring\tcontinuous\n\t\na\t1\nb\t?\nc\t3\n"
     pajek = "*vertices 3\n1 0\n2 1\n3 2\n*edges\n3 1 1.0\n"

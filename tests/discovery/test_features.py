@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from um2l import UM2LTriplets
-from um2l.discovery import top_features
+from um2l.discovery import overlapping_groups, top_features
 
 
 @pytest.mark.parametrize("by", ["weight", "shared"])
@@ -37,6 +37,15 @@ def test_shared_scores_equal_their_definition(form):
         expected = products[reasons == reason].mean(0) - products[reasons != reason].mean(0)
         assert listed["feature"].tolist() == np.argsort(-expected)[: sum(expected > 0)].tolist()
         assert listed["score"].tolist() == pytest.approx(sorted(expected[expected > 0])[::-1])
+
+
+@pytest.mark.parametrize("by", ["weight", "shared"])
+def test_a_group_is_led_by_what_its_members_hold(clubs, by):
+    members, model = clubs
+    top = top_features(model, 1, by=by, names=list("abcdef")).set_index("reason")["feature"]
+    found = overlapping_groups(model).iloc[:, model.n_metrics_ :]
+    clubs_of = (members.astype(int) @ found.to_numpy()).argmax(axis=0)
+    assert top[found.columns].tolist() == ["abc"[club] for club in clubs_of]
 
 
 def test_bad_requests_name_their_cause(people):

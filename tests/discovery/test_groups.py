@@ -43,6 +43,13 @@ def test_planted_circles_are_found_with_their_overlap():
     assert (groups.sum(axis=1) > 1)[data["circles"].sum(axis=0) > 1].mean() > 0.6
 
 
+def test_a_model_s_groups_follow_its_metrics_as_in_its_reasons(clubs):
+    members, model = clubs
+    found = overlapping_groups(model)
+    assert found.shape[1] == len(model.reasons_) == model.n_metrics_ + len(members)
+    assert f1(found.iloc[:, model.n_metrics_ :].T, members) > 0.95
+
+
 def test_groups_are_by_id_and_follow_the_links_given(people):
     table, model = people
     assert overlapping_groups(model).index.equals(table.index)

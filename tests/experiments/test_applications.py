@@ -1,4 +1,4 @@
-"""The three applications, with the configured methods, from the data to the figure."""
+"""The applications, with the configured methods, from the data to the figure."""
 
 import importlib
 from pathlib import Path
@@ -11,6 +11,7 @@ from scipy import sparse
 
 from um2l.datasets.ego_networks import make_ego_network
 from um2l.datasets.pictures import make_digit_pairs
+from um2l.datasets.subjects import make_papers
 from um2l.datasets.themes import make_themed_texts
 from um2l.experiments import configuration
 from um2l.experiments.methods import Method
@@ -57,9 +58,10 @@ def run(config, tmp_path):
         results = results_of(rows, methods, cases)
         for name in section["tables"]:
             means = stage("tables", name)(results).means
-            is_by_weight = "weights" in means.index and "defaults" in names  # which raw texts lack
-            assert means.isna().to_numpy().sum() == is_by_weight
-        for name in section["figures"]:
+            n_raw = sum(name.startswith("defaults") for name in names)  # texts have no weights
+            assert means.isna().to_numpy().sum() == n_raw * ("weights" in means.index)
+        figure = None
+        for name in section.get("figures", []):
             figure = stage("figures", name)(results, FirstSeed({"toy": case}, runs))
             save_figure(figure, tmp_path / "figure.png")
         return results.scores.set_index(["measure", "method"])["value"], case, runs, figure
@@ -76,15 +78,26 @@ def results_of(rows, methods, cases=None):
 def test_circles_are_recovered_by_the_methods_that_see_the_friendships(run):
     data = make_ego_network(200, 5, random_state=100)
     data["circles"] = np.vstack([data["circles"], np.arange(200) < 4])  # too small to count
-    methods = ["km", "sp", "sca", "ego", "graph_spectral", "um2l_profiles", "um2l"]
+    methods = ["km", "sp", "sca", "ego", "graph_spectral", "um2l_profiles"]
+    methods += ["defaults_no_count", "defaults"]
     scores, case, _, figure = run("circles", data, methods)
     assert case.given["K"] == 5
-    assert scores["ber"][["um2l", "graph_spectral"]].max() < 0.25
+    assert scores["ber"][["defaults", "defaults_no_count", "graph_spectral"]].max() < 0.25
     assert scores["plain_ber", "ego"] < 0.25
     errors = [float(axes.get_title().split()[-1]) for axes in figure.axes[1::2]]
-    assert np.mean(errors) == pytest.approx(scores["ber", "um2l"], abs=0.005)
+    assert np.mean(errors) == pytest.approx(scores["ber", "defaults"], abs=0.005)
     friendships = set(map(frozenset, data["friendships"]))
     assert friendships.isdisjoint(map(frozenset, case.given["pairs"][~case.given["y"]]))
+
+
+def test_links_are_put_down_to_their_subjects(run):
+    data = make_papers(random_state=100)
+    scores, case, _, _ = run("named_reasons", data, ["midpoints", "defaults"])
+    assert not np.isin(case.given["unseen"]["asked"], case.given["links"]).any()
+    assert scores["known", "defaults"] > 0.85 > scores["known", "midpoints"] > 0.3
+    assert scores["unseen", "defaults"] > 0.3
+    groups = [m.split("\t")[2:] for m in scores[:, "defaults"].index if m.startswith("links")]
+    assert {subject for words, subject in groups if words.startswith(subject)} == set(data["names"])
 
 
 def test_topics_are_named_without_making_the_documents_dense(run, monkeypatch):
@@ -115,6 +128,18 @@ def test_the_defaults_find_topics_in_the_raw_texts(run):
         word for topic in runs["toy", "defaults"]["words"]["shared"] for word in list(topic)[:10]
     ]
     assert {word[:-2] for word in leading} <= set(data["classes"])
+
+
+def test_on_pairs_the_defaults_show_the_words_of_their_groups(run):
+    data = make_themed_texts(random_state=100)
+    data["y"][:30] = np.random.default_rng(100).permutation(data["y"][:30])
+    scores, _, runs, _ = run(
+        "topics", data, ["cosine", "one_metric", "defaults_pairs"], triplets=3000
+    )
+    assert scores["accuracy", "defaults_pairs"] > scores["accuracy", "cosine"]
+    topics = runs["toy", "defaults_pairs"]["words"]["shared"]
+    themes = [{word[:-2] for word in list(topic)[:5]} for topic in topics]
+    assert all({theme} in themes for theme in data["classes"])
 
 
 @pytest.mark.parametrize("experiment", ["patterns", "views", "circles", "topics"])

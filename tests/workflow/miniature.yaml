@@ -2,7 +2,8 @@
 first_seed: 100
 
 targets:
-  [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
+  [ablation, patterns, views, convergence, classification, metric_count, circles,
+   named_reasons, topics,
    weak_labels, links, materials, studies]
 
 catalogue:
@@ -77,12 +78,12 @@ metric_count:
       sweep: {values: [1, 2]}
 
 circles:
-  only: [um2l]
+  only: [defaults]
   tables: [ber]
   figures: []
-  methods:
-    um2l:
-      options: {fits: 1}
+
+named_reasons:
+  tables: [unseen_links, words]
 
 topics:
   datasets: [themes]

@@ -38,7 +38,8 @@ def test_every_target_finds_its_planted_truth(finished):
     assert views["ads_by_alpha@1000.0", "view_count", 100] == 0
     assert scores(finished, "classification")["blobs"].xs("error", level="measure").max() < 0.2
     assert scores(finished, "metric_count")["blobs", "ads@2", "error", 100] < 0.2
-    assert scores(finished, "circles")["planted_circles", "um2l", "ber", 100] < 0.35
+    assert scores(finished, "circles")["planted_circles", "defaults", "ber", 100] < 0.25
+    assert scores(finished, "named_reasons")["planted_subjects", "defaults", "known", 100] > 0.85
     assert scores(finished, "weak_labels")["digit_pairs", "euclidean", "first_proposal", 100] > 0.7
     links = scores(finished, "links")["colleagues"].xs("auc", level="measure")
     assert links.index.unique("seed").tolist() == [100, 101]

@@ -28,6 +28,7 @@ from um2l.datasets.networks import (
 )
 from um2l.datasets.pictures import read_pictures
 from um2l.datasets.programmes import read_programmes
+from um2l.datasets.subjects import read_papers
 
 Data = dict[str, Any]
 
@@ -97,6 +98,7 @@ READERS: dict[str, Callable[..., Data]] = {
     "citations": read_citations,
     "split_citations": read_split_citations,
     "subjects": read_subjects,
+    "papers": read_papers,
     "orange_network": read_orange_network,
     "materials": read_materials,
 }

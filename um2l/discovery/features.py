@@ -1,4 +1,4 @@
-"""The features that characterise each metric."""
+"""The features that characterise each reason."""
 
 from typing import Any
 
@@ -14,13 +14,15 @@ from um2l.kernels.arrays import Array, scale_columns
 def top_features(
     model: Any, n_features: int = 10, *, by: str = "weight", names: Any = None, links: Any = None
 ) -> pd.DataFrame:
-    """List the leading features of each metric.
+    """List the leading features of each reason.
+
+    A group has, under either `by`, up to 30 words, values and ranges that set its members apart.
 
     Parameters
     ----------
     model : a fitted estimator of um2l
     n_features : int, default=10
-        The most features to list for a metric. Only those with a positive score are listed.
+        The most features to list for a reason. Only those with a positive score are listed.
     by : {"weight", "shared"}, default="weight"
         "weight" ranks by `feature_weights_`: what the metric measures. "shared" ranks by how much
         more a feature covaries across the links that the metric decides than across the other
@@ -44,9 +46,12 @@ def top_features(
     best = np.argsort(-scores, axis=1, kind="stable")[:, :n_features]
     reasons, ranks = np.nonzero(np.take_along_axis(scores, best, axis=1) > 0)
     columns = best[reasons, ranks]
-    return pd.DataFrame(
-        {"reason": reasons, "feature": names[columns], "score": scores[reasons, columns]}
-    )
+    rows = list(zip(reasons, names[columns], scores[reasons, columns], strict=True))
+    if groups := model.fitted_.groups:
+        renamed = dict(zip(model.encoded_feature_names_, names, strict=True))
+        for reason, terms in enumerate(groups.telling, len(scores)):
+            rows += [(reason, renamed.get(t, t), terms[t]) for t in list(terms)[:n_features]]
+    return pd.DataFrame(rows, columns=["reason", "feature", "score"])
 
 
 def _shared(model: Any, links: Any) -> Array:
@@ -57,13 +62,13 @@ def _shared(model: Any, links: Any) -> Array:
         features = np.where(blank, 0, features - np.ma.array(features, mask=blank).mean(0).data)
     features = scale_columns(features, model.feature_scales_)
     means = features.mean(axis=0)
-    totals = np.empty((model.n_metrics_, len(means)))
+    totals = np.empty((model.fitted_.n_reasons, len(means)))
     for reason, total in enumerate(totals):
         linked = adjacency(positions[reasons == reason], features.shape[0])
         ends = linked.sum(axis=1)
         # The sum of (x - mean)(y - mean) over the links, expanded so that sparse rows stay so.
         products = ((linked @ features) * features).sum(axis=0)
         total[:] = (products - 2 * means * (ends @ features) + ends.sum() * means**2) / 2
-    counts = np.bincount(reasons, minlength=model.n_metrics_)[:, None]
+    counts = np.bincount(reasons, minlength=len(totals))[:, None]
     others = (totals.sum(axis=0) - totals) / np.maximum(len(reasons) - counts, 1)
-    return np.where(counts > 0, totals / np.maximum(counts, 1) - others, 0)
+    return np.where(counts > 0, totals / np.maximum(counts, 1) - others, 0)[: model.n_metrics_]

@@ -15,9 +15,9 @@ def overlapping_groups(
 ) -> pd.DataFrame:
     """Group the training items by the reasons for their links.
 
-    Each link goes to the metric that decides it. An item belongs to a reason's group if that
-    reason has a larger share of its links than of the average item's. It may belong to several
-    groups, and belongs to none if it has no link.
+    Each link goes to the reason that `explain` names for it: a metric, or one of the model's
+    groups. An item belongs to a reason if that has a larger share of its links than of the average
+    item's. It may belong to several, and belongs to none if it has no link.
 
     Parameters
     ----------
@@ -33,11 +33,11 @@ def overlapping_groups(
 
     Returns
     -------
-    DataFrame of bool, with a row for each item and a column for each reason.
+    DataFrame of bool, with a row for each item and a column for each row of `reasons_`.
     """
     positions, reasons = decided_links(model, links)
     index = item_index(model)
-    shares = link_shares(positions, reasons, model.n_metrics_, len(index))
+    shares = link_shares(positions, reasons, model.fitted_.n_reasons, len(index))
     members = members_by_lift(shares, positions, steps, lift)
     return pd.DataFrame(members, index=index).rename_axis(columns="reason")
 

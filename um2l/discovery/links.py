@@ -1,4 +1,4 @@
-"""The links between a model's items, and the metric that decides each."""
+"""The links between a model's items, and the reason that decides each."""
 
 from typing import Any
 
@@ -31,7 +31,7 @@ def decided_links(model: Any, links: Any = None) -> tuple[Array, Array]:
             raise ValueError("links must name training items, with shape (n, 2).")
         positions = locate(links, table)
     with use_threads(model.n_jobs):
-        return positions, model.fitted_.geometry.closest(table, positions)[1]
+        return positions, model.fitted_.deciding(table, positions)[2]
 
 
 def adjacency(links: Array, n_items: int) -> sparse.csr_array:

@@ -27,7 +27,7 @@ def plot_word_clouds(topics: Mapping[str, Sequence[Topic]], title: str) -> Figur
             axes = figure.add_subplot(cells[first_row * _COLUMNS + number], xticks=[], yticks=[])
             _draw(axes, words, color(index))
             axes.set_title(
-                method if len(metrics) == 1 else f"{method}, metric {number + 1}", fontsize=9
+                method if len(metrics) == 1 else f"{method}, reason {number + 1}", fontsize=9
             )
         first_row += rows[index]
     figure.suptitle(title, fontsize=10)

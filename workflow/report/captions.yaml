@@ -75,10 +75,16 @@ circles:
     f1: F1 of the circles
     plain_ber: Error of the circles, without spreading
     plain_f1: F1 of the circles, without spreading
+    count: Number of circles
   figures:
     circles: >-
       Each true circle of the first ego, beside the circle of {last} that is matched with it, on the
       first seed. The lines are friendships.
+named_reasons:
+  tables:
+    known_links: Reasons for the known links
+    unseen_links: Reasons for links among unseen papers
+    words: The words of each group
 topics:
   papers: [ovs, ads]
   tables:
@@ -90,8 +96,8 @@ topics:
       The words that each metric weighs most, on the first data set and seed (NIPS supplement,
       section 4.3).
     shared_clouds: >-
-      The words that each metric's close pairs share, on the first data set and seed. A metric that
-      decides no close pair has no cloud.
+      The words that each metric's close pairs or each group's members share, on the first data set
+      and seed. A metric that decides no close pair has no cloud.
 weak_labels:
   papers: [ovs]
   tables:

@@ -1,4 +1,5 @@
 # The abbreviations of the tables and figures, which the index page spells out.
+AAAI: The conference of the Association for the Advancement of Artificial Intelligence
 ACS: "Average case similarity: the mean of a pair's distances under the metrics"
 ADS: "Apical dominating similarity: a pair is alike if it is close under any one metric"
 AUC: "Area under the receiver operating characteristic: the chance that a link ranks above a non-link"

@@ -5,6 +5,12 @@ rule circles:
         figures("circles"),
 
 
+rule named_reasons:
+    """Our own test, not the paper's: whether the reason named for a link is its true subject."""
+    input:
+        tables("named_reasons"),
+
+
 rule topics:
     """Section 4.3 of the NIPS supplement: the topics behind triplets of papers, as word clouds."""
     input:

@@ -9,7 +9,8 @@ properties:
     minItems: 1
     items:
       enum:
-        [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
+        [ablation, patterns, views, convergence, classification, metric_count, circles,
+         named_reasons, topics,
          weak_labels, links, materials, studies]
   results: {$ref: "#/$defs/path"}
   downloads: {$ref: "#/$defs/path"}
@@ -79,7 +80,7 @@ properties:
   circles:
     $ref: "#/$defs/experiment"
     properties:
-      tables: {items: {enum: [ber, f1, plain_ber, plain_f1, fit_time]}}
+      tables: {items: {enum: [ber, f1, plain_ber, plain_f1, count, fit_time]}}
       figures: {items: {enum: [circles]}}
       cases:
         additionalProperties: false
@@ -87,6 +88,15 @@ properties:
           smallest_circle: {$ref: "#/$defs/count"}
           walks: {$ref: "#/$defs/count"}
           walk_length: {$ref: "#/$defs/count"}
+
+  named_reasons:
+    $ref: "#/$defs/experiment"
+    properties:
+      tables: {items: {enum: [known_links, unseen_links, words, fit_time]}}
+      cases:
+        additionalProperties: false
+        properties:
+          test_share: {$ref: "#/$defs/share"}
 
   topics:
     $ref: "#/$defs/experiment"
@@ -279,7 +289,7 @@ $defs:
         enum:
           [labelled, texts, view_files, view_columns, view_cells, colour_shape, ego_network,
            programmes, pictures, lawyers, friends, streamers, flights, citations, split_citations,
-           subjects, orange_network, materials]
+           subjects, papers, orange_network, materials]
       options: {type: object}
       same_draws_as: {$ref: "#/$defs/name"}
       cases: {type: object}

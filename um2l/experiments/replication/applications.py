@@ -1,4 +1,4 @@
-"""Claims about social circles, topics and weak labels, for which the supplements give no number."""
+"""Claims about circles, reasons, topics and weak labels; the supplements give no number."""
 
 from functools import partial
 
@@ -16,6 +16,7 @@ from um2l.experiments.results import Results
 from um2l.experiments.topics.score import READ_OUTS
 
 _ONE_METRIC = ["one_metric_pairs", "one_metric_triplets", "euclidean"]
+_AGREEMENT = 0.85
 
 
 def _scores_higher(measure: str, methods: list[str], results: Results) -> Finding:
@@ -23,6 +24,17 @@ def _scores_higher(measure: str, methods: list[str], results: Results) -> Findin
     means = summary(results, measure, methods).mean(skipna=False)
     leads = beats_all(by_seed(results, measure, methods), methods[0], methods[1:])
     return leads, listed(results, means)
+
+
+def _finds_circles(results: Results) -> Finding:
+    methods = ["defaults", "graph_spectral"]
+    leads = beats_all(-by_seed(results, "ber", methods), methods[0], methods[1:])
+    return leads, listed(results, summary(results, "ber", methods).mean(skipna=False))
+
+
+def _names_subjects(results: Results) -> Finding:
+    agreement = summary(results, "known", ["defaults"])["defaults"]
+    return bool((agreement >= _AGREEMENT).all()), listed(results, agreement)
 
 
 def _several_metrics_help(results: Results) -> Finding:
@@ -47,6 +59,26 @@ CIRCLES = [
         "TPAMI 1",
         "A learned threshold helps to discover social links.",
         "The supplement gives neither a protocol nor a result. The table is our own comparison.",
+    ),
+    Claim(
+        "ours",
+        "Our defaults find circles better than graph spectral clustering.",
+        "Their balanced error rate is better on each seed's mean over these egos.",
+        _finds_circles,
+    ),
+]
+NAMED_REASONS = [
+    Claim(
+        "ours",
+        "The reason named for a known link is its true subject.",
+        f"The mean adjusted mutual information is at least {_AGREEMENT} on each data set.",
+        _names_subjects,
+    ),
+    Claim(
+        "ours",
+        "Among unseen papers, the reasons are truer than those of k-means on link midpoints.",
+        "Their adjusted mutual information is better.",
+        partial(_scores_higher, "unseen", ["defaults", "midpoints"]),
     ),
 ]
 TOPICS = [

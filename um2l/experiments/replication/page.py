@@ -25,6 +25,7 @@ CLAIMS = {
     "classification": classification.CLAIMS,
     "metric_count": metric_count.CLAIMS,
     "circles": applications.CIRCLES,
+    "named_reasons": applications.NAMED_REASONS,
     "topics": applications.TOPICS,
     "weak_labels": applications.WEAK_LABELS,
 }

@@ -21,4 +21,4 @@ def _clouds(results: Results, first: FirstSeed, by: str) -> Figure:
     dataset = next(iter(results.datasets))
     words = {results.label(name): first.runs[dataset, name]["words"] for name in results.methods}
     topics = {label: read[by] for label, read in words.items() if by in read}
-    return plot_word_clouds(topics, f"{results.title(dataset)}: each metric by its {READ_OUTS[by]}")
+    return plot_word_clouds(topics, f"{results.title(dataset)}: each reason by its {READ_OUTS[by]}")

@@ -13,12 +13,13 @@ fit_time = Results.fit_time
 
 
 def accuracy(results: Results) -> Table:
-    others = [name for name in results.plain_methods() if name != "defaults"]
+    others = [name for name in results.plain_methods() if not name.startswith("defaults")]
     caption = [
         f"Share of {results.cases['test_triplets']:,} triplets of unseen documents that hold. All "
         "but the cosine see the training triplets. Our defaults fit the link likelihood to the raw "
-        "texts, and choose the number of metrics. The others see the same sparse TF-IDF, and those "
-        "that learn fit the paper's margin objective.",
+        "texts, and choose the number of reasons; on pairs, each triplet is a link and a non-link, "
+        "and reasons may be groups. The others see the same sparse TF-IDF, and those that learn "
+        "fit the paper's margin objective.",
         verdict(results, "accuracy", "ads", ["cosine", "one_metric"], "max"),
         verdict(results, "accuracy", "ovs", ["cosine", "one_metric"], "max"),
         verdict(results, "accuracy", "ads", ["one_low_rank"], "max"),
@@ -30,16 +31,16 @@ def accuracy(results: Results) -> Table:
 
 def coherence(results: Results) -> Table:
     caption = (
-        f"Coherence (NPMI, over all documents) of a metric's {TOP_WORDS} leading words, averaged "
-        "over the metrics. Metrics that repeat one list can score well: see the distinct words."
+        f"Coherence (NPMI, over all documents) of a reason's {TOP_WORDS} leading words, averaged "
+        "over the reasons. Reasons that repeat one list can score well: see the distinct words."
     )
     return _by_read_out(results, "coherence", caption, digits=3)
 
 
 def distinct_words(results: Results) -> Table:
     caption = (
-        f"Number of different words among the {TOP_WORDS} leading ones of all the metrics. Our "
-        "defaults choose their own number of metrics, which bounds theirs."
+        f"Number of different words among the {TOP_WORDS} leading ones of all the reasons. Our "
+        "defaults choose their own number of reasons, which bounds theirs."
     )
     return _by_read_out(results, "distinct_words", caption, digits=1)
 
@@ -48,7 +49,8 @@ def _by_read_out(results: Results, measure: str, caption: str, digits: int) -> T
     scored = set(results.scores.loc[results.scores["measure"] == f"{measure}_shared", "method"])
     methods = [name for name in results.plain_methods() if name in scored]
     caption += (
-        " Words are read off by the metric's weights, or as those that its close pairs share. "
+        " Words are read off by the metric's weights, or as those that its close pairs share; "
+        "a group has those that set its members apart. "
         "N/A: a model of raw texts has no weight for each word."
     )
     tables = {

@@ -18,8 +18,8 @@ from um2l.fitting.links.pruning import price_of
 from um2l.kernels.arrays import Array
 
 _MOST_ROWS, _MOST_TERMS = 10_000, 20_000
-_RIDGE = 0.5
-_TERMS_IN_A_NAME = 5
+_RIDGE = 3.0
+_TERMS_IN_A_NAME, _TELLING_TERMS = 5, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Groups:
     """A pair expects `strengths` of one item times those of the other links from a group, and
     `scale` times its chance under the metrics from those.
 
-    `names` are the terms that set each group's members apart. For a new item, the `terms` with
+    `telling` scores the terms that set each group's members apart. For a new item, the `terms` with
     their `holders` and `coefficients` give a score that is added to the log odds `levels`; a
     member has the `usual` strength.
     """
@@ -35,7 +35,7 @@ class Groups:
     strengths: Array
     scale: float
     shares: Array
-    names: list[list[str]]
+    telling: list[dict[str, float]]
     quartiles: list[dict[str, list[float]]]
     terms: list[str]
     holders: Array
@@ -65,12 +65,16 @@ class Groups:
             # The fit flatters its own rows, so a new item's score spreads about half as far.
             coefficients = coefficients / ((weighted @ coefficients).std(axis=0) / 2 + 1e-9)
             levels = levels - (weighted @ coefficients).mean(axis=0)
-        names = _names(terms, sparse.csr_array(held > 0), holders, members)
+        telling = _telling(terms, held, holders, members)
         predictor = terms.tolist(), holders, rarities, coefficients.astype(np.float32), levels
-        return cls(fit.strengths, scale, fit.shares, names, [quartiles], *predictor, usual)
+        return cls(fit.strengths, scale, fit.shares, telling, [quartiles], *predictor, usual)
 
     def __len__(self) -> int:
         return len(self.usual)
+
+    @property
+    def names(self) -> list[list[str]]:
+        return [list(terms)[:_TERMS_IN_A_NAME] for terms in self.telling]
 
     def strengths_in(self, table: TypedTable, training: Array) -> Array:
         """Of the table's rows, given their `training` positions. Where no link shows, predicted."""
@@ -100,17 +104,27 @@ def _weighted(held: sparse.csr_array, rarities: Array) -> sparse.csr_array:
     return normalize(sparse.csr_array((values, held.indices, held.indptr), held.shape))
 
 
-def _names(
+def _telling(
     terms: pd.Index, held: sparse.csr_array, holders: Array, members: Array
-) -> list[list[str]]:
+) -> list[dict[str, float]]:
     """For each group, the terms that are so much commoner in it that chance is ruled out."""
     # Beside the members of any group, or every group would be named for what its hubs have.
     sizes, busy = members.sum(axis=0), members.sum(axis=1)
-    overall = (held.T @ busy / busy.sum())[:, None]
-    within = (held.T @ members / sizes).clip(max=1)
-    surprises = sizes * (rel_entr(within, overall) + rel_entr(1 - within, (1 - overall).clip(1e-9)))
+    hits = (held > 0).T @ np.column_stack([members, busy[:, None] - members])
+    sizes = np.append(sizes, busy.sum() - sizes)
+    rates = (hits / sizes.clip(1e-9)).clip(0, 1)
+    overall = ((held > 0).T @ busy / busy.sum()).astype(float).clip(1e-9, 1 - 1e-9)[:, None]
+    inside, outside = np.hsplit(
+        sizes * (rel_entr(rates, overall) + rel_entr(1 - rates, 1 - overall)), 2
+    )
     is_readable = (holders >= FEWEST_HOLDERS) & ~terms.str.startswith(UNREADABLE)
-    surprises *= (within > overall) & is_readable[:, None]
+    surprises = (inside + outside) * (np.hsplit(rates, 2)[0] > overall) * is_readable[:, None]
     bar = price_of(1, is_readable.sum() + 1) / 2
-    best = np.argsort(-surprises, axis=0, kind="stable")[:_TERMS_IN_A_NAME]
-    return [terms[own[surprises[own, k] > bar]].tolist() for k, own in enumerate(best.T)]
+    # A word that says what a text is about is rare, and repeated where it occurs at all.
+    repeats = (held.sum(axis=0) / holders)[:, None]
+    scores = np.where(surprises > bar, surprises * repeats * -np.log(overall), 0)
+    best = np.argsort(-scores, axis=0, kind="stable")[:_TELLING_TERMS]
+    return [
+        {terms[at]: float(scores[at, k]) for at in own if scores[at, k] > 0}
+        for k, own in enumerate(best.T)
+    ]

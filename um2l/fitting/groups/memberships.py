@@ -87,7 +87,10 @@ def find_groups(links: Links, rng: np.random.Generator, count: int | None = None
         scores.append(np.log(both[chosen]))
         if len(scores) - np.sum(scores, axis=1).argmax() > _PATIENCE:
             break
-    fit = _improved(links, fits[-1 if count else _simplest(np.array(scores))])
+    fit = fits[-1 if count else _simplest(np.array(scores))]
+    if k := fit.strengths.shape[1]:
+        # Afresh, since a membership that fell to zero without the held-out links hardly recovers.
+        fit = _improved(links, fit._replace(strengths=_start(links, _axes(links, k, rng))))
     first, second = (fit.strengths[ends] for ends in links.pairs.T)
     decided = np.column_stack([fit.scale * links.densities, first * second]).argmax(axis=1)
     sizes = np.bincount(decided, minlength=1 + first.shape[1])[1:]
