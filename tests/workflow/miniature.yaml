@@ -3,8 +3,7 @@ first_seed: 100
 
 targets:
   [ablation, patterns, views, convergence, classification, metric_count, circles,
-   named_reasons, topics,
-   weak_labels, links, materials, studies]
+   named_reasons, topics, weak_labels, links, hidden_links, matching, materials, studies]
 
 catalogue:
   blobs:
@@ -104,6 +103,14 @@ links:
   tables: [against_best, calibration]
   figures: [calibration]
 
+hidden_links:
+  datasets: [colleagues]
+  only: [um2l, adamic_adar]
+  tables: [against_rivals]
+
+matching:
+  only: [um2l]
+
 materials:
   only: [um2l_no_features, tste, um2l]
   tables: [no_features, unseen_items]
@@ -113,5 +120,7 @@ materials:
 
 studies:
   example:
-    folds: 0
+    folds: 2
+    suggestions: 3
+    suggestion_jobs: 2
     model: {n_metrics: 2, alpha: 1e-2}

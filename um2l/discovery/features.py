@@ -46,7 +46,7 @@ def top_features(
     best = np.argsort(-scores, axis=1, kind="stable")[:, :n_features]
     reasons, ranks = np.nonzero(np.take_along_axis(scores, best, axis=1) > 0)
     columns = best[reasons, ranks]
-    rows = list(zip(reasons, names[columns], scores[reasons, columns], strict=True))
+    rows = list(zip(reasons.tolist(), names[columns], scores[reasons, columns], strict=True))
     if groups := model.fitted_.groups:
         renamed = dict(zip(model.encoded_feature_names_, names, strict=True))
         for reason, terms in enumerate(groups.telling, len(scores)):

@@ -90,9 +90,11 @@ def _of_equality(name: str, values: Array, links: Array, random: Array) -> str:
     linked, by_chance = (np.mean(each == 0) for each in gaps)
     if linked >= _MOST and 1 - linked < (1 - by_chance) / 2:
         return f"the same {name}"
+    if linked == by_chance == 0:  # two tables spell it differently
+        return f"values of {name} that go together"
     if linked <= by_chance * (1 - _MOST):
         return f"a different {name}"
-    if abs(linked - by_chance) < _NOTABLE * min(by_chance, 1 - by_chance):
+    if abs(linked - by_chance) <= _NOTABLE * min(by_chance, 1 - by_chance):
         return ""
     how = "more" if linked > by_chance else "less"
     return f"{how} often the same {name} ({linked:.0%}, against {by_chance:.0%} by chance)"
@@ -107,4 +109,5 @@ def _of_gaps(name: str, unit: str, links: Array, random: Array) -> str:
     if abs(np.median(links) - np.median(random)) <= _NOTABLE * np.median(random):
         return ""
     usual, by_chance = (rounded(np.median(each), 2) + unit for each in (links, random))
-    return f"{name} typically {usual} apart (against {by_chance} by chance)"
+    how = "closer" if np.median(links) < np.median(random) else "less alike"
+    return f"{how} in {name} (typically {usual} apart, against {by_chance} by chance)"

@@ -5,7 +5,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 from um2l.experiments.records import Case, Tree
 
-#: Scores are numbers, so a group's words and its subject stand in the measure's name, parted by this.
+#: Scores are numbers, so a group's words and subject stand in the measure's name, parted by this.
 SEPARATOR = "\t"
 
 
