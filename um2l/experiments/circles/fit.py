@@ -31,6 +31,8 @@ def fit(given: Tree, method: Method) -> Tree:
         start = replace(method, options=options, seed=seed)
         model = start.build(items=given["profiles"], **{count_as: count} if count_as else {})
         seconds += cpu_seconds(model.fit, *arguments)
+        if hasattr(model, "fitted_"):  # groups are found on first use
+            seconds += cpu_seconds(getattr, model.fitted_, "groups")
         found = _shares(model, friendships, len(shares), count)
         shares = np.pad(shares, [(0, 0), (0, max(found.shape[1] - shares.shape[1], 0))])
         # Each fit numbers its circles in its own way.

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from um2l.comparing import compare
 from um2l.experiments.replication.claims import (
     Claim,
     Finding,
@@ -27,9 +28,10 @@ def _scores_higher(measure: str, methods: list[str], results: Results) -> Findin
 
 
 def _finds_circles(results: Results) -> Finding:
-    methods = ["defaults", "graph_spectral"]
-    leads = beats_all(-by_seed(results, "ber", methods), methods[0], methods[1:])
-    return leads, listed(results, summary(results, "ber", methods).mean(skipna=False))
+    """Over the egos, as the caption does: the seeds hardly move either method."""
+    errors = summary(results, "ber", ["defaults", "graph_spectral"])
+    leads = compare(-errors["defaults"], -errors["graph_spectral"]) == "better"
+    return leads, listed(results, errors.mean(skipna=False))
 
 
 def _names_subjects(results: Results) -> Finding:
@@ -63,7 +65,7 @@ CIRCLES = [
     Claim(
         "ours",
         "Our defaults find circles better than graph spectral clustering.",
-        "Their balanced error rate is better on each seed's mean over these egos.",
+        "Their balanced error rate is better over the egos.",
         _finds_circles,
     ),
 ]
