@@ -353,7 +353,7 @@ named_reasons:
       label: UM2L defaults
       estimator: um2l.estimators.pairs.UM2LPairs
 
-# Here and under weak_labels, each alpha was chosen on seeds from 100. Nothing was for `defaults`.
+# Here and under weak_labels, each alpha was chosen on seeds from 100. Nothing was for the defaults.
 topics:
   datasets: [reuters8]
   seeds: 1

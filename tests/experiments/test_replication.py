@@ -128,6 +128,21 @@ def test_topics_are_distinct_and_beat_one_metric_by_the_same_read_out(one_metric
     assert verdicts("topics", pd.concat(rows), ovs=six, ads=six) == [NO, ads, UNKNOWN]
 
 
+@pytest.mark.parametrize(("errors", "outcome"), [([0.2, 0.21, 0.2], YES), ([0.2, 0.2, 0.4], NO)])
+def test_circles_must_be_better_across_the_egos(errors, outcome):
+    rows = [
+        cells("ber", {"defaults": error, "graph_spectral": 0.3}, f"ego{at}")
+        for at, error in enumerate(errors)
+    ]
+    assert verdicts("circles", pd.concat(rows)) == [UNKNOWN, outcome]
+
+
+@pytest.mark.parametrize(("known", "unseen", "ends"), [(0.9, 0.3, [YES, NO]), (0.8, 0.5, [NO, YES])])
+def test_named_reasons_must_reach_their_bar_and_beat_midpoints(known, unseen, ends):
+    rows = [cells("known", {"defaults": known}), cells("unseen", {"defaults": unseen, "midpoints": 0.4})]
+    assert verdicts("named_reasons", pd.concat(rows)) == ends
+
+
 def test_several_metrics_must_beat_one():
     precision = {"ovs": 0.5, "frequency": 0.2, "euclidean": 0.4}
     precision |= {"one_metric_pairs": 0.6, "one_metric_triplets": 0.4}
