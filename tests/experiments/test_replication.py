@@ -137,9 +137,14 @@ def test_circles_must_be_better_across_the_egos(errors, outcome):
     assert verdicts("circles", pd.concat(rows)) == [UNKNOWN, outcome]
 
 
-@pytest.mark.parametrize(("known", "unseen", "ends"), [(0.9, 0.3, [YES, NO]), (0.8, 0.5, [NO, YES])])
+@pytest.mark.parametrize(
+    ("known", "unseen", "ends"), [(0.9, 0.3, [YES, NO]), (0.8, 0.5, [NO, YES])]
+)
 def test_named_reasons_must_reach_their_bar_and_beat_midpoints(known, unseen, ends):
-    rows = [cells("known", {"defaults": known}), cells("unseen", {"defaults": unseen, "midpoints": 0.4})]
+    rows = [
+        cells("known", {"defaults": known}),
+        cells("unseen", {"defaults": unseen, "midpoints": 0.4}),
+    ]
     assert verdicts("named_reasons", pd.concat(rows)) == ends
 
 
