@@ -20,11 +20,8 @@ def fit(given: Tree, method: Method) -> Tree:
     """
     options = dict(method.options)
     source, fits, steps, lift = map(options.pop, ("learns_from", "fits", "steps", "lift"))
-    count_as, friendships, count = (
-        options.pop("count_as", "n_metrics"),
-        given["friendships"],
-        given["K"],
-    )
+    count_as = options.pop("count_as", "n_metrics")
+    friendships, count = given["friendships"], given["K"]
     arguments = {"friendships": [friendships], "pairs": [given["pairs"], given["y"]]}[source]
     shares, seconds = np.zeros((len(given["profiles"]), count)), 0.0
     for seed in np.random.default_rng(method.seed).integers(2**31, size=fits).tolist():

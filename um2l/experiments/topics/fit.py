@@ -63,11 +63,8 @@ class _WithWords:
     """
 
     def __init__(self, model: Any, given: Tree) -> None:
-        self._model, self.items_, self.encoded_feature_names_ = (
-            model,
-            given["items"],
-            given["words"],
-        )
+        self._model, self.items_ = model, given["items"]
+        self.encoded_feature_names_ = given["words"]
         self.feature_scales_ = np.ones(len(given["words"]))
 
     def __getattr__(self, name: str) -> Any:
