@@ -2,8 +2,8 @@
 first_seed: 100
 
 targets:
-  [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
-   weak_labels, links, hidden_links, matching, materials, studies]
+  [ablation, patterns, views, convergence, classification, metric_count, circles,
+   named_reasons, topics, weak_labels, links, hidden_links, matching, materials, studies]
 
 catalogue:
   blobs:
@@ -77,12 +77,12 @@ metric_count:
       sweep: {values: [1, 2]}
 
 circles:
-  only: [um2l]
+  only: [defaults]
   tables: [ber]
   figures: []
-  methods:
-    um2l:
-      options: {fits: 1}
+
+named_reasons:
+  tables: [unseen_links, words]
 
 topics:
   datasets: [themes]

@@ -49,7 +49,10 @@ def quartiles_of(table: TypedTable) -> dict[str, list[float]]:
     for name, values, _ in _numbers(table):
         filled = values[~np.isnan(values)]
         if len(np.unique(filled)) > 2 and np.mean(filled != 0) > 0.25:
-            cuts[name] = np.unique(np.quantile(filled, [0.25, 0.5, 0.75])).tolist()
+            quartiles = np.quantile(filled, [0.25, 0.5, 0.75])
+            # Rounded, since they are kept without the items, and could be some item's own value.
+            digits = -int(np.log10(np.ptp(quartiles) or np.ptp(filled)) // 1) + 1
+            cuts[name] = np.unique(quartiles.round(digits)).tolist()
     return cuts
 
 
@@ -73,14 +76,14 @@ def terms_of(table: TypedTable, quartiles: dict[str, list[float]]) -> Terms:
         elif column.kind == "place":
             filled = np.flatnonzero(~np.isnan(column.cells).any(axis=1))
             cells = (column.cells[filled] / _DEGREES_A_CELL).round().astype(int) * _DEGREES_A_CELL
-            add(filled, [f"near {north}°N {east}°E" for north, east in cells.tolist()])
+            add(filled, [_place(north, east) for north, east in cells.tolist()])
         elif column.kind == "number" and sparse.issparse(column.cells):
             holders, places = column.cells.nonzero()
             add(holders, np.array(column.names, object)[places])
     for name, values, is_date in _numbers(table):
         if cuts := quartiles.get(name):
             edges = [
-                str(np.datetime64(int(cut), "D")) if is_date else rounded(cut, 3) for cut in cuts
+                str(np.datetime64(int(cut), "D")) if is_date else f"{cut:,.12g}" for cut in cuts
             ]
             ranges = [
                 f"up to {edges[0]}",
@@ -96,9 +99,8 @@ def terms_of(table: TypedTable, quartiles: dict[str, list[float]]) -> Terms:
     return Terms.of(np.concatenate(rows), np.concatenate(names), len(table))
 
 
-def rounded(value: float, digits: int) -> str:
-    short = float(f"{value:.{digits}g}")
-    return f"{short:,.0f}" if abs(short) >= 10**digits else f"{short:g}"
+def _place(north: int, east: int) -> str:
+    return f"near {abs(north)}°{'NS'[north < 0]} {abs(east)}°{'EW'[east < 0]}"
 
 
 def _numbers(table: TypedTable) -> Iterator[tuple[str, Array, bool]]:

@@ -30,6 +30,7 @@ from um2l.datasets.networks import (
 )
 from um2l.datasets.pictures import read_pictures
 from um2l.datasets.programmes import read_programmes
+from um2l.datasets.subjects import read_papers
 
 Data = dict[str, Any]
 
@@ -101,6 +102,7 @@ READERS: dict[str, Callable[..., Data]] = {
     "whole_citations": read_whole_citations,
     "matched_tables": read_matched_tables,
     "subjects": read_subjects,
+    "papers": read_papers,
     "orange_network": read_orange_network,
     "materials": read_materials,
 }

@@ -9,8 +9,8 @@ properties:
     minItems: 1
     items:
       enum:
-        [ablation, patterns, views, convergence, classification, metric_count, circles, topics,
-         weak_labels, links, hidden_links, matching, materials, studies]
+        [ablation, patterns, views, convergence, classification, metric_count, circles,
+         named_reasons, topics, weak_labels, links, hidden_links, matching, materials, studies]
   results: {$ref: "#/$defs/path"}
   downloads: {$ref: "#/$defs/path"}
   data_mirror: {type: [string, "null"]}
@@ -79,7 +79,7 @@ properties:
   circles:
     $ref: "#/$defs/experiment"
     properties:
-      tables: {items: {enum: [ber, f1, plain_ber, plain_f1, fit_time]}}
+      tables: {items: {enum: [ber, f1, plain_ber, plain_f1, count, fit_time]}}
       figures: {items: {enum: [circles]}}
       cases:
         additionalProperties: false
@@ -87,6 +87,15 @@ properties:
           smallest_circle: {$ref: "#/$defs/count"}
           walks: {$ref: "#/$defs/count"}
           walk_length: {$ref: "#/$defs/count"}
+
+  named_reasons:
+    $ref: "#/$defs/experiment"
+    properties:
+      tables: {items: {enum: [known_links, unseen_links, words, fit_time]}}
+      cases:
+        additionalProperties: false
+        properties:
+          test_share: {$ref: "#/$defs/share"}
 
   topics:
     $ref: "#/$defs/experiment"
@@ -305,7 +314,7 @@ $defs:
           [labelled, texts, view_files, view_columns, view_cells, colour_shape, ego_network,
            programmes, pictures, lawyers, friends, streamers, flights, citations, split_citations,
            whole_citations, matched_tables,
-           subjects, orange_network, materials]
+           subjects, papers, orange_network, materials]
       options: {type: object}
       same_draws_as: {$ref: "#/$defs/name"}
       cases: {type: object}

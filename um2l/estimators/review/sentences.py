@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from um2l.columns.table import TypedTable
-from um2l.columns.terms import rounded
 from um2l.kernels.arrays import Array, dense
 
 _MOST_COLUMNS = 4
@@ -105,9 +104,13 @@ def _of_gaps(name: str, unit: str, links: Array, random: Array) -> str:
     if not (len(links) and len(random)):
         return ""
     if (tolerance := np.quantile(links, _MOST)) < np.median(random):
-        return f"{name} within about {rounded(tolerance, 2)}{unit}"
+        return f"{name} within about {_rounded(tolerance)}{unit}"
     if abs(np.median(links) - np.median(random)) <= _NOTABLE * np.median(random):
         return ""
-    usual, by_chance = (rounded(np.median(each), 2) + unit for each in (links, random))
+    usual, by_chance = (_rounded(np.median(each)) + unit for each in (links, random))
     how = "closer" if np.median(links) < np.median(random) else "less alike"
     return f"{how} in {name} (typically {usual} apart, against {by_chance} by chance)"
+
+
+def _rounded(value: float) -> str:
+    return f"{float(f'{value:.2g}'):,.12g}"

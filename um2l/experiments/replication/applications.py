@@ -1,7 +1,8 @@
-"""Claims about social circles, topics and weak labels, for which the supplements give no number."""
+"""Claims about circles, reasons, topics and weak labels; the supplements give no number."""
 
 from functools import partial
 
+from um2l.comparing import compare
 from um2l.experiments.replication.claims import (
     Claim,
     Finding,
@@ -16,6 +17,7 @@ from um2l.experiments.results import Results
 from um2l.experiments.topics.score import READ_OUTS
 
 _ONE_METRIC = ["one_metric_pairs", "one_metric_triplets", "euclidean"]
+_AGREEMENT = 0.85
 
 
 def _scores_higher(measure: str, methods: list[str], results: Results) -> Finding:
@@ -23,6 +25,18 @@ def _scores_higher(measure: str, methods: list[str], results: Results) -> Findin
     means = summary(results, measure, methods).mean(skipna=False)
     leads = beats_all(by_seed(results, measure, methods), methods[0], methods[1:])
     return leads, listed(results, means)
+
+
+def _finds_circles(results: Results) -> Finding:
+    """Over the egos, as the caption does: the seeds hardly move either method."""
+    errors = summary(results, "ber", ["defaults", "graph_spectral"])
+    leads = compare(-errors["defaults"], -errors["graph_spectral"]) == "better"
+    return leads, listed(results, errors.mean(skipna=False))
+
+
+def _names_subjects(results: Results) -> Finding:
+    agreement = summary(results, "known", ["defaults"])["defaults"]
+    return bool((agreement >= _AGREEMENT).all()), listed(results, agreement)
 
 
 def _several_metrics_help(results: Results) -> Finding:
@@ -47,6 +61,26 @@ CIRCLES = [
         "TPAMI 1",
         "A learned threshold helps to discover social links.",
         "The supplement gives neither a protocol nor a result. The table is our own comparison.",
+    ),
+    Claim(
+        "ours",
+        "Our defaults find circles better than graph spectral clustering.",
+        "Their balanced error rate is better over the egos.",
+        _finds_circles,
+    ),
+]
+NAMED_REASONS = [
+    Claim(
+        "ours",
+        "The reason named for a known link is its true subject.",
+        f"The mean adjusted mutual information is at least {_AGREEMENT} on each data set.",
+        _names_subjects,
+    ),
+    Claim(
+        "ours",
+        "Among unseen papers, the reasons are truer than those of k-means on link midpoints.",
+        "Their adjusted mutual information is better.",
+        partial(_scores_higher, "unseen", ["defaults", "midpoints"]),
     ),
 ]
 TOPICS = [
