@@ -13,12 +13,13 @@ from um2l.columns.reading import type_table
 from um2l.estimators.base import MultiMetric
 from um2l.estimators.inputs import as_labels, refuse_label_matrix
 from um2l.estimators.parameters import documented
+from um2l.fitting.classes.blanks import telling_blanks
 from um2l.fitting.classes.learning import NEIGHBORS, TARGETS, Mining, fit_labels
 from um2l.fitting.classes.mining import MOST_ANCHORS
 from um2l.fitting.classes.tuning import Vote
 from um2l.fitting.finishing import warn_of
 from um2l.fitting.settings import fitting
-from um2l.kernels.arrays import Array, Features, dense, spans
+from um2l.kernels.arrays import Array, Features, spans
 from um2l.kernels.threads import use_threads
 from um2l.neighbors.search import View, nearest
 from um2l.neighbors.votes import pooled_vote, soft_vote
@@ -35,11 +36,13 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
     ----------
     constraints : {{"triplets", "pairs"}}, default="triplets"
         What is made of each item's targets (nearest in its class) and impostors (in others).
-    voting : {{"soft", "pooled"}}, default="soft"
-        "soft" weights the neighbours by distance, with a tuned bandwidth. "pooled" is the
-        paper's rule: the smallest distances under all metrics get one vote each.
+    voting : {{"auto", "soft", "pooled"}}, default="auto"
+        "soft" weights the neighbours by distance, with a tuned bandwidth. "auto" blends that
+        with a metric for each class, as far as the rows that tuning holds out bear out; if alpha
+        and n_metrics are both set, it is "soft". "pooled" is the paper's rule: the smallest
+        distances under all metrics get one vote each.
     n_neighbors : int or "auto", default="auto"
-        How many vote: "auto" is 48 for "soft" and 3 for "pooled".
+        How many vote: "auto" is 48, or 3 for "pooled".
     n_targets : int or "auto", default="auto"
         "auto" is the paper's 3 for triplets and 10 for pairs; for triplets under the soft vote,
         it is 1, 3 or 10, by the sizes of the classes and along with alpha.
@@ -71,7 +74,7 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
     _most_anchors = MOST_ANCHORS
 
     constraints: str = "triplets"
-    voting: str = "soft"
+    voting: str = "auto"
     _: KW_ONLY
     n_neighbors: int | str = "auto"
     n_targets: int | str = "auto"
@@ -100,7 +103,7 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
             n_targets = int(self.n_targets)
         mining = Mining(self.constraints, n_targets, self.n_impostors, self._most_anchors)
         wanted = NEIGHBORS[self.voting] if self.n_neighbors == "auto" else int(self.n_neighbors)
-        vote = Vote(self.voting == "pooled", wanted, len(classes))
+        vote = Vote(self.voting == "pooled", wanted, len(classes), self.voting == "auto")
         with fitting(self.get_params(deep=False), table.is_sparse) as settings:
             fitted, learned = fit_labels(table, labels, mining, vote, settings, last)
         assert fitted.voters is not None
@@ -112,37 +115,47 @@ class UM2LClassifier(ClassifierMixin, MultiMetric):
         return self
 
     def predict_proba(self, X: Any) -> Array:
-        """Each class's share of the vote, of shape (n, n_classes)."""
+        """The probability of each class, of shape (n, n_classes)."""
         encoded, fitted = self._read(X).encoded(), self._fit
-        votes = np.empty((encoded.shape[0], len(self.classes_)))
+        chances = np.empty((encoded.shape[0], len(self.classes_)))
         with use_threads(self.n_jobs):
-            for rows, columns in fitted.metric.by_telling_blanks(encoded):
-                references = self._voters_without(columns)
-                for batch in spans(len(rows), _QUERIES_PER_BATCH):
-                    votes[rows[batch]] = self._vote(encoded[rows[batch]], references)
-        return votes
+            for batch in spans(len(chances), _QUERIES_PER_BATCH):
+                chances[batch] = self._vote(encoded[batch])
+                if fitted.blend:
+                    features = fitted.metric.space.scale(encoded[batch])
+                    chances[batch] = fitted.blend.probabilities(chances[batch], features)
+        return chances
 
     def predict(self, X: Any) -> Array:
-        """The class with the largest share of the vote."""
+        """The most probable class."""
         winners = self.predict_proba(X).argmax(axis=1)
         return self.classes_[winners]
 
-    def _vote(self, encoded: Features, references: list[View]) -> Array:
+    def _vote(self, encoded: Features) -> Array:
+        fitted = self._fit
+        queries, references = fitted.metric.views(encoded), fitted.voter_views
+        if not isinstance(encoded, np.ndarray):
+            return self._tally(queries, references)
+        blanks = telling_blanks(fitted.metric, encoded)
+        lacking = blanks.sum(axis=1) > 0
+        if not lacking.any():
+            return self._tally(queries, references)
+        votes = np.empty((len(encoded), len(self.classes_)))
+        if not lacking.all():
+            votes[~lacking] = self._tally([view.take(~lacking) for view in queries], references)
+        both = zip(fitted.blankable_views, queries, strict=True)
+        asking = [known.asking(view.take(lacking), blanks[lacking]) for known, view in both]
+        votes[lacking] = self._tally(asking, [known.voters for known in fitted.blankable_views])
+        return votes
+
+    def _tally(self, queries: list[View], references: list[View]) -> Array:
         fitted, voters, n_classes = self._fit, self._fit.voters, len(self.classes_)
         assert fitted.labels is not None and voters is not None
-        queries, labels = fitted.metric.views(encoded), fitted.labels[voters.rows]
+        labels = fitted.labels[voters.rows]
         found = nearest(queries, references, self.n_neighbors_, repeats=not self.bandwidth_)
         if self.bandwidth_ is None:
             return pooled_vote(found, labels, n_classes)
         return soft_vote(found, labels, n_classes, self.bandwidth_, voters.counts)
-
-    def _voters_without(self, columns: Array) -> list[View]:
-        """Blank in `columns`, like the query. Else the items at their mean would pass for near."""
-        if not len(columns):
-            return self._fit.voter_views
-        encoded = dense(self._fit.voter_table.encoded())
-        encoded[:, columns] = np.nan
-        return self._fit.metric.views(encoded)
 
 
 def _read_labels(y: Any) -> tuple[Array, Array]:

@@ -15,6 +15,7 @@ from um2l import __version__
 from um2l.columns.table import TypedTable
 from um2l.estimators.migration import from_format_1
 from um2l.files.hdf5 import read_member, read_tree, write_tree
+from um2l.fitting.classes.blending import Blend
 from um2l.fitting.fitted import Fitted, Progress
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.geometry.metric import MetricGeometry
@@ -121,6 +122,7 @@ def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
         "judgements": judgements and {name: getattr(judgements, name) for name in _JUDGEMENTS},
         "labels": fitted.labels,
         "voters": fitted.voters and fitted.voters._asdict(),
+        "blend": fitted.blend and fitted.blend.to_tree(),
     }
 
 
@@ -140,6 +142,7 @@ def model_from_tree(tree: dict[str, Any]) -> Any:
         progress=Progress.from_tree(tree["progress"]) if tree["progress"] else None,
         labels=tree["labels"],
         voters=Voters(**tree["voters"]) if tree["voters"] else None,
+        blend=Blend.from_tree(tree["blend"]) if tree.get("blend") else None,
         mahalanobis=metric if link else None,
     )
     model.metadata_ = tree["metadata"][0]

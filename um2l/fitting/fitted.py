@@ -7,11 +7,13 @@ from typing import Any, Self
 import numpy as np
 
 from um2l.columns.table import TypedTable
+from um2l.fitting.classes.blanks import BlankableView
+from um2l.fitting.classes.blending import Blend
 from um2l.fitting.geometry.base import NeighborSearch
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.geometry.mahalanobis import mahalanobis_form
 from um2l.fitting.geometry.metric import MetricGeometry
-from um2l.kernels.arrays import Array
+from um2l.kernels.arrays import Array, dense
 from um2l.model.judgements import Judgements
 from um2l.neighbors.search import View
 from um2l.neighbors.voters import Voters
@@ -49,7 +51,7 @@ class Fitted:
     """`margin_threshold` is the objective's squared threshold.
 
     Pairs and triplets leave `judgements`, with the objective's weights, and `progress`; classes
-    leave `labels` and `voters`. A model that was saved without its items has a table of no rows.
+    leave `labels`, `voters` and `blend`. A model saved without its items has a table of no rows.
     """
 
     geometry: MetricGeometry | LinkGeometry
@@ -63,6 +65,7 @@ class Fitted:
     progress: Progress | None = None
     labels: Array | None = None
     voters: Voters | None = None
+    blend: Blend | None = None
     mahalanobis: MetricGeometry | None = None
 
     @property
@@ -99,7 +102,7 @@ class Fitted:
 
     def without_items(self) -> Self:
         table = self.table.without_rows()
-        bare = replace(self, table=table, judgements=None, labels=None, voters=None)
+        bare = replace(self, table=table, judgements=None, labels=None, voters=None, blend=None)
         if isinstance(self.geometry, MetricGeometry):
             return bare
         geometry = replace(self.geometry, terms=self.geometry.terms._replace(own=None))
@@ -112,6 +115,11 @@ class Fitted:
     @cached_property
     def voter_views(self) -> list[View]:
         return self.metric.views(self.voter_table.encoded())
+
+    @cached_property
+    def blankable_views(self) -> list[BlankableView]:
+        encoded, views = dense(self.voter_table.encoded()), enumerate(self.voter_views)
+        return [BlankableView.of(self.metric, k, encoded, view) for k, view in views]
 
     @property
     def voter_table(self) -> TypedTable:

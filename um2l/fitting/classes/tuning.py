@@ -1,7 +1,7 @@
 """Choosing the classifier's candidate by the Brier score of held-out rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from um2l.fitting.classes.mining import Hyperparameters, LabelledRows
 from um2l.fitting.selection import clearly_lower, has_collapsed, search_alpha
 from um2l.kernels.arrays import Array, Features
 from um2l.kernels.threads import in_parallel
+from um2l.model.metrics import Metrics
 from um2l.neighbors.search import nearest, views_of
 from um2l.neighbors.votes import BANDWIDTHS, brier_scores, pooled_vote, soft_vote_scores
 
@@ -28,17 +29,23 @@ class Vote(NamedTuple):
     pooled: bool
     n_neighbors: int
     n_classes: int
+    blended: bool
 
 
 @dataclass
-class _Fold:
+class Quarter:
+    """The rows at the positions `held`, and each candidate's fit to the `training` rows."""
+
     training: LabelledRows
+    held: Array
     features: Features
     labels: Array
+    tried: dict[Hyperparameters, Metrics] = field(default_factory=dict)
 
     def scores(self, candidate: Hyperparameters, vote: Vote) -> Array:
         """Brier scores: a row for each bandwidth, a column for each held-out item."""
         metrics, known = self.training.trial_fit(candidate), self.training.labels
+        self.tried[candidate] = metrics
         queries, references = (
             views_of(self.features, metrics),
             views_of(self.training.features, metrics),
@@ -66,12 +73,15 @@ def target_counts(labels: Array) -> list[int]:
 
 def choose_hyperparameters(
     rows: LabelledRows, first: Hyperparameters, vote: Vote, other_targets: list[int]
-) -> tuple[Hyperparameters, float | None]:
-    """Improve on `first`, one choice at a time. Also returns the soft vote's best bandwidth."""
+) -> tuple[Hyperparameters, float | None, list[Quarter]]:
+    """Improve on `first`, one choice at a time.
+
+    If the soft vote was tried with the result, its best bandwidth and the folds follow.
+    """
     settings = rows.settings
     nothing_to_choose = settings.alpha is not None and settings.n_metrics is not None
     if nothing_to_choose or len(rows.labels) < _FEWEST_ROWS:
-        return first, None
+        return first, None, []
     folds = _folds(rows)
     tried: dict[Hyperparameters, Array] = {}
 
@@ -109,8 +119,8 @@ def choose_hyperparameters(
     if settings.alpha is None and beats(again := best._replace(mine_again=True), best, 0.0):
         best = again
     if vote.pooled or best not in tried:
-        return best, None
-    return best, float(BANDWIDTHS[tried[best].mean(axis=1).argmin()])
+        return best, None, []
+    return best, float(BANDWIDTHS[tried[best].mean(axis=1).argmin()]), folds
 
 
 def _best_strength(
@@ -124,7 +134,7 @@ def _best_strength(
     return candidate._replace(strength=strength)
 
 
-def _folds(rows: LabelledRows) -> list[_Fold]:
+def _folds(rows: LabelledRows) -> list[Quarter]:
     """Stratified quarters of a sample; only as many as it takes to hold out enough rows."""
     sample = rows.rng.permutation(len(rows.labels))[:_MOST_ROWS]
     sample = sample[np.argsort(rows.labels[sample], kind="stable")]
@@ -141,5 +151,5 @@ def _folds(rows: LabelledRows) -> list[_Fold]:
             rows.n_impostors,
             rng,
         )
-        folds.append(_Fold(training, rows.features[test], rows.labels[test]))
+        folds.append(Quarter(training, test, rows.features[test], rows.labels[test]))
     return folds

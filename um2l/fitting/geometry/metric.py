@@ -18,8 +18,6 @@ from um2l.model.similarities import Similarity
 from um2l.neighbors.search import View, nearest_under
 
 _LARGEST_SCALED_VALUE = 1e100
-# Each combination of blanks among the telling columns costs an embedding of all the voters.
-_TELLING_SHARE, _MOST_TELLING = 0.05, 8
 
 
 class Placed(NamedTuple):
@@ -84,18 +82,6 @@ class MetricGeometry(Geometry):
         np.copyto(values, self.space.means, where=blanks)
         return Placed(features, blanks, blanks @ self._blank_costs)
 
-    def by_telling_blanks(self, encoded: Features) -> list[tuple[Array, Array]]:
-        """Groups of rows, each with the columns in which it is blank and that a metric rests on."""
-        if not isinstance(encoded, np.ndarray) or not np.isnan(encoded).any():
-            return [(np.arange(encoded.shape[0]), np.empty(0, int))]
-        variances = self.column_variances
-        shares = (variances / variances.sum(axis=1, keepdims=True).clip(1e-300)).max(axis=0)
-        leading = np.argsort(-shares, kind="stable")[:_MOST_TELLING]
-        telling = leading[shares[leading] > _TELLING_SHARE]
-        columns = self.space.kept[np.isin(self.space.sources, telling)]
-        patterns, groups = np.unique(np.isnan(encoded[:, columns]), axis=0, return_inverse=True)
-        return [(np.flatnonzero(groups == at), columns[blank]) for at, blank in enumerate(patterns)]
-
     def squared_distances(self, table: TypedTable, pairs: Array) -> Array:
         table, pairs = table.named_by(pairs)
         placed, (first, second) = self.place(table.encoded()), pairs.T
@@ -125,16 +111,15 @@ class MetricGeometry(Geometry):
         return sparse.hstack(parts, "csr") if sparse.issparse(parts[0]) else np.hstack(parts)
 
     def views(self, encoded: Features) -> list[View]:
-        """What the neighbour search needs; the columns that a metric ignores are left out."""
-        placed = self.place(encoded)
-        views = []
-        for k, used in enumerate(self.metrics.parameters != 0):
-            coordinates = used[0] if isinstance(self.metrics, Diagonal) else used.any(axis=1)
-            points = self.metrics.embed(placed.features, k)
-            if not coordinates.all():
-                points = points[:, np.flatnonzero(coordinates)]
-            views.append(View.of(points, placed.spreads[:, k]))
-        return views
+        """What the neighbour search needs."""
+        features, _, spreads = self.place(encoded)
+        return [View.of(self.coordinates(features, k), own) for k, own in enumerate(spreads.T)]
+
+    def coordinates(self, features: Features, k: int) -> Features:
+        """Internal `features` under metric k, without the coordinates that are always zero."""
+        used, points = self.metrics.parameters[k] != 0, self.metrics.embed(features, k)
+        kept = used[0] if isinstance(self.metrics, Diagonal) else used.any(axis=1)
+        return points if kept.all() else points[:, np.flatnonzero(kept)]
 
 
 class _EmbeddedItems(NamedTuple):
