@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from um2l import UM2LClassifier
+from um2l import UM2LClassifier, load_model
 
 
 @parametrize_with_checks([UM2LClassifier()])
@@ -77,6 +77,94 @@ def test_a_blank_is_not_taken_for_the_mean_of_its_column():
     high = model.predict_proba(asked)[:, 1]
     np.testing.assert_allclose(high, [0.32, 0.65, 0.3, 0], atol=0.15)
     np.testing.assert_allclose(high, [model.predict_proba([row])[0, 1] for row in asked])
+
+
+@pytest.mark.parametrize("rank", ["full", "diagonal"])
+@pytest.mark.parametrize("n_metrics", [1, 2])
+def test_a_row_is_voted_on_as_if_its_blank_columns_were_blank_in_every_item(rank, n_metrics):
+    rng = np.random.default_rng(100)
+    X, new = (categories(rng, count, (3,), 2) for count in (300, 40))
+    y = (X.c0 == "a") + X.x0 + X.x1 > 0.5
+    X, new = X.mask(rng.random(X.shape) < 0.1), new.mask(rng.random(new.shape) < 0.3)
+    model = UM2LClassifier(alpha=0.01, n_metrics=n_metrics, rank=rank, random_state=0).fit(X, y)
+    weights = model.column_weights_
+    is_telling = (weights.div(weights.sum(axis=1), axis=0) > 0.05).any()
+    assert is_telling.all()
+    pairs, gaps = [[len(X), item] for item in range(len(X))], []
+    for at, chance in enumerate(model.predict_proba(new)[:, 1]):
+        row = new.iloc[[at]]
+        items = pd.concat([X, row], ignore_index=True)
+        items.loc[:, row.isna().iloc[0]] = np.nan
+        squared = model.pair_distance(pairs, items=items) ** 2
+        near = squared.argsort()[:48]
+        votes = np.exp(
+            -squared[near] / (squared[near[9]] + 1e-3 * squared[near[-1]]) / model.bandwidth_
+        )
+        is_settled = np.sort(squared)[48] - squared[near[-1]] > 1e-9  # else ties pick the voters
+        if is_settled:
+            gaps.append(chance - np.average(y[near], weights=votes))
+    assert len(gaps) > 15
+    np.testing.assert_allclose(gaps, 0, atol=1e-6)
+
+
+def test_voters_that_a_blank_makes_equal_are_a_fair_sample():
+    X = categories(np.random.default_rng(100), 600, (3,), 0)
+    model = UM2LClassifier(voting="soft", random_state=0).fit(X, X.c0 == "a")
+    assert model.predict_proba(pd.DataFrame({"c0": [None]}))[0, 1] == pytest.approx(1 / 3, abs=0.15)
+
+
+@pytest.fixture
+def tight_in_diffuse():
+    """Breiman's ringnorm, on which no rule errs on fewer than 1.5% of the rows."""
+    rng, y = np.random.default_rng(100), np.arange(1600) % 2
+    X = rng.normal(size=(len(y), 20)) * (1 + y[:, None]) + (1 - y[:, None]) * 2 / np.sqrt(20)
+    return X[:600], y[:600], X[600:], y[600:]
+
+
+def test_a_tight_class_inside_a_diffuse_one(tight_in_diffuse, tmp_path):
+    X, y, new, truth = tight_in_diffuse
+    model = UM2LClassifier(random_state=0).fit(X, y)
+    assert model.score(new, truth) > 0.96
+    assert UM2LClassifier(voting="soft", random_state=0).fit(X, y).score(new, truth) < 0.9
+    gappy = np.where(np.random.default_rng(101).random(new.shape) < 0.3, np.nan, new)
+    assert model.score(gappy, truth) > 0.92
+    model.save(tmp_path / "model.h5")
+    loaded = load_model(tmp_path / "model.h5")
+    np.testing.assert_array_equal(loaded.predict_proba(gappy), model.predict_proba(gappy))
+    assert model.set_params(warm_start=True).fit(X, y).score(new, truth) > 0.96
+
+
+def test_a_wild_cell_does_no_harm(tight_in_diffuse):
+    X, y, new, truth = tight_in_diffuse
+    X[0, 0] = 99999
+    assert UM2LClassifier(random_state=0).fit(X, y).score(new, truth) > 0.96
+
+
+@pytest.mark.parametrize("kind", ["text", "tags", "place", "vector"])
+def test_the_class_may_lie_in_any_kind_of_column(kind):
+    rng, y = np.random.default_rng(100), np.arange(500) % 3
+
+    def words(label, count):
+        return [f"own{label}x{n}" for n in rng.integers(6, size=2)] + [
+            f"any{n}" for n in rng.integers(60, size=count)
+        ]
+
+    cell = {
+        "text": lambda label: " ".join(words(label, 10)),
+        "tags": lambda label: ";".join(words(label, 2)),
+        "place": lambda label: rng.normal(48 + label, 0.1),
+        "vector": lambda label: rng.normal(size=24) + 2 * (np.arange(24) % 3 == label),
+    }[kind]
+    X = categories(rng, len(y), (3,), 3).assign(telling=[cell(label) for label in y])
+    X.loc[::10, "telling"] = None
+    kinds = {"telling": kind}
+    if kind == "place":
+        X["east"], kinds["east"] = rng.normal(9, 0.5, len(y)), kind
+    model = UM2LClassifier(column_kinds=kinds, random_state=0).fit(X[:300], y[:300])
+    assert model.column_weights_.sum().idxmax() in kinds
+    chances, given = model.predict_proba(X[300:]), X.telling[300:].notna().to_numpy()
+    assert np.mean(chances.argmax(axis=1)[given] == y[300:][given]) > 0.95
+    assert chances[~given].max(axis=1).mean() < 0.65
 
 
 def test_works_in_pipelines_and_searches(blobs):

@@ -77,6 +77,14 @@ def test_a_comparison_method_is_also_scored_under_our_vote(case):
     assert scores["soft_error"] < scores["error"] < 0.3
 
 
+@pytest.mark.usefixtures("in_this_process")
+def test_the_svm_does_not_depend_on_the_units():
+    X, y = make_moons(300, noise=0.1, random_state=100)
+    case = split({"X": X * [1, 1e6], "y": y})
+    learned = fitting.fit(case.given, Method("um2l.baselines.svm.standardized_svm", {}, 0))
+    assert score(learned, case)["error"] < 0.05
+
+
 class Endless(BaseEstimator):
     def fit(self, X, y):
         sum(range(10**15))
@@ -131,6 +139,17 @@ def test_the_best_rival_is_chosen_without_the_test_part(results):
     np.testing.assert_allclose(table.means["Best rival, own vote"][:2], [0.1055, 0.3005])
     np.testing.assert_allclose(table.means["Best rival, our vote"][:2], [0.0405, 0.2505])
     assert "slow on B" in table.caption
+
+
+def test_a_rival_without_a_vote_counts_in_the_wins_alone():
+    errors = {"mine": [0.1, 0.2], "plain": [0.3, 0.3], "svm": [0.01, 0.01]}
+    measures = {"error": errors, "n_tested": {name: [1000, 1000] for name in errors}}
+    for name in "validation_error", "soft_error", "soft_validation_brier":
+        measures[name] = {"plain": [0.3, 0.3]}
+    groups = {"mine": "ours", "plain": "plain", "svm": "general"}
+    results = results_of(measures, {n: {"group": g, "options": {}} for n, g in groups.items()})
+    assert tables.wins(results).means.loc["The lowest of these"].tolist() == [0, 0, 2]
+    np.testing.assert_allclose(tables.vote(results).means["Best rival, own vote"], 0.3005)
 
 
 def test_the_bars_show_the_errors_and_mark_a_stopped_fit(results):

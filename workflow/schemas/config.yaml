@@ -249,7 +249,7 @@ $defs:
     properties:
       label: {type: string}
       estimator: {$ref: "#/$defs/dotted_name"}
-      group: {enum: [ours, local, global, plain]}
+      group: {enum: [ours, local, global, plain, general]}
       follows_protocol: {type: boolean}
       options: {type: object}
       seeds: {$ref: "#/$defs/count"}

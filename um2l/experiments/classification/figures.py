@@ -7,7 +7,13 @@ from um2l.experiments.records import FirstSeed
 from um2l.experiments.results import Results
 from um2l.plots.method_bars import plot_method_bars
 
-_GROUPS = {"ours": "UM2L", "local": "Local metrics", "global": "One metric", "plain": "No learning"}
+_GROUPS = {
+    "ours": "UM2L",
+    "local": "Local metrics",
+    "global": "One metric",
+    "plain": "No learning",
+    "general": "No metric",
+}
 
 
 def error(results: Results, first: FirstSeed) -> Figure:

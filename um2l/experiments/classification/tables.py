@@ -74,8 +74,8 @@ def vote(results: Results) -> Table:
     titles = {name: entry["title"] for name, entry in results.datasets.items()}
     chosen = names.dropna().map(results.label).groupby("dataset").unique()
     caption = (
-        "Test error with and without our soft vote. For each split the best rival, its settings "
-        "and its bandwidth are chosen on the validation part. Under our vote they were: "
+        "Test error with and without our soft vote. For each split the best rival that votes, its "
+        "settings and its bandwidth are chosen on the validation part. Under our vote they were: "
         + "; ".join(f"{', '.join(labels)} on {titles[n]}" for n, labels in chosen.items())
         + f". {results.describe_seeds(results.plain_methods())}"
     )
