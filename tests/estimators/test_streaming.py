@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import ConvergenceWarning
 
 from um2l import UM2LPairs, UM2LTriplets, load_model
+from um2l.datasets import make_linked_items
 
 ITEMS = np.random.default_rng(100).standard_normal((200, 5))
 FIXED = {"solver": "stochastic", "n_metrics": 1, "alpha": 0.01, "random_state": 0}
@@ -41,6 +42,22 @@ def test_batches_reach_the_accuracy_of_one_fit_in_constant_memory(estimator, bat
     assert model.n_steps_ == 30 * 2
     assert model.score(*batch(0, 3000)) > 0.96
     assert sizes[-1] - sizes[10] < 400
+
+
+def test_two_short_batches_tell_two_reasons_apart():
+    data = make_linked_items(300, n_reasons=2, n_features=20, random_state=100)
+    first, second, new = np.split(data.sample_triplets(1500, random_state=100), 3)
+    model = UM2LTriplets(data.items, **FIXED | {"n_metrics": 2})
+    assert model.partial_fit(first).partial_fit(second).score(new) > 0.88
+
+
+@pytest.mark.parametrize("method", ["fit", "partial_fit"])
+@pytest.mark.parametrize("step_size", [1e4, 1e300])
+def test_a_step_that_is_far_too_long_is_replaced(method, step_size):
+    model = UM2LTriplets(ITEMS, solver_options={"step_size": step_size}, **FIXED)
+    with pytest.warns(ConvergenceWarning, match="step_size=.* far too long"):
+        getattr(model, method)(triplets(100)[0])
+    assert model.score(triplets(0)[0]) > 0.95
 
 
 def test_a_stream_follows_a_change_that_the_first_batch_did_not_show():

@@ -18,11 +18,11 @@ from um2l.fitting.settings import Settings
 from um2l.model.judgements import Judgements
 from um2l.model.metrics import Diagonal, Metrics
 from um2l.model.objective import Objective
+from um2l.solvers.annealed import Annealed
 from um2l.solvers.base import Solution, Stream
 from um2l.solvers.paper.sampling import Batches
 from um2l.solvers.paper.stochastic import Stochastic
 
-_OPENING_ITERATIONS = 10
 _MOST_RECENT_PAIRS = 4096
 _FEWEST_TO_CALIBRATE = 20
 _MOST_HISTORY = 1000
@@ -36,18 +36,18 @@ def for_next_batch(settings: Settings, last: Fitted | None) -> Settings:
 
 
 def open_stream(table: TypedTable, judgements: Judgements, settings: Settings) -> Fitted:
-    """Settle the scale and all that is "auto" on the first batch.
+    """Fit the first batch by the default solver, which settles the scale and all that is "auto".
 
     Every item has a say in the scale, since later batches will name others.
     """
     training = prepare(table, None, settings, AUTOMATIC_RANK)
-    brief = replace(settings, budget=replace(settings.budget, max_iter=_OPENING_ITERATIONS))
-    outcome = fit_margins(training, judgements.normalised(), brief)
+    # The stochastic solver needs thousands of steps to part the reasons, and a batch has a few.
+    rank = "diagonal" if settings.rank == "diagonal" else "full"
+    opening = replace(settings, solver=Annealed(), rank=rank)
+    outcome = fit_margins(training, judgements.normalised(), opening)
     fitted = finish(training, outcome.objective, outcome.solution, outcome.alpha)
-    # Counted, these steps would let the first batch outweigh all that follow.
-    stream = outcome.solution.stream and replace(outcome.solution.stream, n_steps=0)
     usage = np.zeros_like(fitted.reason_shares)
-    return replace(fitted, progress=Progress(stream, 0, 0.0, usage, np.empty((0, 3))))
+    return replace(fitted, progress=Progress(None, 0, 0.0, usage, np.empty((0, 3))))
 
 
 def learn_batch(

@@ -4,11 +4,13 @@ Ye, Zhan, Si, Jiang and Zhou, NIPS 2016, Theorems 1 and 2; Duchi and Singer, JML
 """
 
 import math
+import warnings
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import ClassVar
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from um2l.checks import check_count
 from um2l.model.linear import LinearLoss, entries_of
@@ -38,6 +40,9 @@ _FIRST_STEP = 5.0
 _RETUNE_AT = (16, 32, 64, 128, 256, 512)
 _FEWEST_FOR_TRIALS = 50
 _TRIAL_ITERATIONS, _TRIAL_FACTOR, _MOST_TRIALS = 2, 3.0, 8
+# A given step is too long if its trial ends so many times as high as that of the first step.
+_OVERSHOOT = 2
+_LONGEST_TRIED = 1e6  # in first steps; longer ones could overflow
 
 
 @dataclass(frozen=True)
@@ -69,13 +74,15 @@ class Stochastic(ProximalSolver):
         warm: bool = False,
     ) -> Solution:
         batches = Batches(objective)
-        descent = StochasticDescent(self, objective, self.begin(batches, start, budget, rng))
+        stream = self.begin(batches, start, budget, rng)
+        descent = StochasticDescent(self, objective, stream)
+        is_automatic = stream.step_size != self.step_size
         best = replace(start, objective=objective.value(start.metrics, start.threshold))
         history: list[float] = []
         lowest: list[float] = []
         converged = False
         while not (converged or len(history) >= budget.max_iter or budget.out_of_time):
-            if self.step_size == "auto" and len(history) in _RETUNE_AT:
+            if is_automatic and len(history) in _RETUNE_AT:
                 stream = self._tuned(descent.stream(), batches, len(history) // 4, budget, rng)
                 descent = StochasticDescent(self, objective, stream)
             current = self._run(descent, batches, 1, budget, rng)
@@ -131,7 +138,8 @@ class Stochastic(ProximalSolver):
         is_fitted: bool = False,
     ) -> Stream:
         """The state before the first step. "auto" takes the step size of the best short trial,
-        unless `start` is a fitted model, which a long step would throw away.
+        unless `start` is a fitted model, which a long step would throw away. A given step that is
+        far too long counts as "auto".
         """
         objective, entries = batches.objective, entries_of(start.metrics)
         mobility = threshold_mobility(objective)
@@ -139,31 +147,42 @@ class Stochastic(ProximalSolver):
         def at(step_size: float) -> Stream:
             return Stream(entries, start.threshold, entries, start.threshold, step_size, mobility)
 
-        if not isinstance(self.step_size, str):
-            return at(float(self.step_size))
         first = at(_FIRST_STEP * math.sqrt(self.batch_size) / typical_gap(objective) ** 2)
+        if not isinstance(self.step_size, str):
+            if not self._overshoots(float(self.step_size), first, batches, budget):
+                return at(float(self.step_size))
+            message = f"step_size={self.step_size:g} is far too long, so 'auto' took its place."
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
         if is_fitted or len(batches) < _FEWEST_FOR_TRIALS:  # a long step memorises a few
             return first
         return self._tuned(first, batches, _TRIAL_ITERATIONS, budget, rng)
+
+    def _overshoots(
+        self, step_size: float, first: Stream, batches: Batches, budget: Budget
+    ) -> bool:
+        if step_size <= first.step_size:
+            return False
+        given = replace(first, step_size=min(step_size, _LONGEST_TRIED * first.step_size))
+        long, short = (self._trial(stream, batches, 1, budget, 0) for stream in (given, first))
+        return not long <= _OVERSHOOT * short
+
+    def _trial(
+        self, stream: Stream, batches: Batches, count: int, budget: Budget, seed: int
+    ) -> float:
+        descent = StochasticDescent(self, batches.objective, stream)
+        return self._run(descent, batches, count, budget, np.random.default_rng(seed)).objective
 
     def _tuned(
         self, stream: Stream, batches: Batches, count: int, budget: Budget, rng: np.random.Generator
     ) -> Stream:
         """`stream` with the step size that does best over the next `count` iterations."""
-        seed = rng.integers(2**63)
-
-        def trial(candidate: Stream) -> float:
-            descent, same_draws = (
-                StochasticDescent(self, batches.objective, candidate),
-                np.random.default_rng(seed),
-            )
-            return self._run(descent, batches, count, budget, same_draws).objective
-
-        best, lowest = stream, trial(stream)
+        seed = int(rng.integers(2**63))
+        best, lowest = stream, self._trial(stream, batches, count, budget, seed)
         for factor in (_TRIAL_FACTOR, 1 / _TRIAL_FACTOR):
             for _ in range(_MOST_TRIALS):
                 candidate = replace(best, step_size=best.step_size * factor)
-                if not (value := trial(candidate)) < lowest * (1 - 1e-3):
+                value = self._trial(candidate, batches, count, budget, seed)
+                if not value < lowest * (1 - 1e-3):
                     break
                 best, lowest = candidate, value
             if best is not stream:
