@@ -1,4 +1,4 @@
-"""A metric for each class: the normal distribution of its rows (Friedman, JASA 1989)."""
+"""A metric for each class: the normal distribution of its rows."""
 
 from dataclasses import dataclass
 from functools import cached_property
