@@ -197,6 +197,11 @@ classification:
       label: UM2L defaults
       group: ours
       estimator: *classifier
+    soft:
+      label: UM2L soft vote
+      group: ours
+      estimator: *classifier
+      options: {voting: soft}
     ads:
       label: UM2L ADS
       group: ours
@@ -263,6 +268,18 @@ classification:
       label: Euclidean
       group: plain
       estimator: um2l.baselines.euclidean.Euclidean
+    svm:
+      label: RBF SVM
+      group: general
+      estimator: um2l.baselines.svm.standardized_svm
+    forest:
+      label: Random forest
+      group: general
+      estimator: sklearn.ensemble.RandomForestClassifier
+    boosting:
+      label: Boosting
+      group: general
+      estimator: sklearn.ensemble.HistGradientBoostingClassifier
 
 metric_count:
   datasets: [page_blocks, pendigits]

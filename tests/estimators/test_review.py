@@ -182,3 +182,16 @@ def test_a_category_counts_even_where_no_random_pair_comes_near_a_link():
     importances = review_of(model, n_folds=0).importances.sum(axis=0)
     assert importances[[0, 1, 3]].min() > 10 * importances[2]
     assert "the same k" in model.reasons_["sentence"][0]
+
+
+def test_a_classifier_lists_no_reason_that_decides_nothing():
+    rng, items = np.random.default_rng(100), people(3000)
+    noise = (
+        pd.DataFrame(rng.normal(size=(3000, 8)))
+        .add_prefix("noise")
+        .mask(rng.random((3000, 8)) < 0.1)
+    )
+    labels = 2 * (items["height"] > 170) + items["hobby"].isin(["a", "b"])
+    assert (
+        UM2LClassifier(random_state=0).fit(items.join(noise), labels).reason_shares_.min() >= 0.01
+    )

@@ -16,6 +16,7 @@ from um2l.columns.table import TypedTable
 from um2l.estimators.migration import from_format_1
 from um2l.estimators.review.review import Review
 from um2l.files.hdf5 import read_member, read_tree, write_tree
+from um2l.fitting.classes.blending import Blend
 from um2l.fitting.context.context import Context
 from um2l.fitting.fitted import Fitted, Progress
 from um2l.fitting.geometry.link import LinkGeometry
@@ -130,6 +131,7 @@ def model_to_tree(model: Any, include_items: bool = True) -> dict[str, Any]:
         "judgements": judgements and {name: getattr(judgements, name) for name in _JUDGEMENTS},
         "labels": fitted.labels,
         "voters": fitted.voters and fitted.voters._asdict(),
+        "blend": fitted.blend and fitted.blend.to_tree(),
     }
 
 
@@ -153,6 +155,7 @@ def model_from_tree(tree: dict[str, Any]) -> Any:
         progress=Progress.from_tree(tree["progress"]) if tree["progress"] else None,
         labels=tree["labels"],
         voters=Voters(**tree["voters"]) if tree["voters"] else None,
+        blend=Blend.from_tree(tree["blend"]) if tree.get("blend") else None,
         mahalanobis=metric if link else None,
         context=Context.from_tree(tree["context"]) if link else Context(),
         n_groups=tree["n_groups"] if link else 0,

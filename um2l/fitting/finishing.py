@@ -16,12 +16,25 @@ from um2l.model.objective import Objective
 from um2l.model.similarities import Similarity
 from um2l.solvers.base import Solution
 
+#: A metric that decides a smaller share of the close pairs is no reason.
+_IDLE = 0.01
 
-def finish(training: Training, objective: Objective, solution: Solution, alpha: float) -> Fitted:
+
+def finish(
+    training: Training,
+    objective: Objective,
+    solution: Solution,
+    alpha: float,
+    keep_idle: bool = True,
+) -> Fitted:
     """The fit, its metrics ordered by how many close pairs they decide."""
     similarity, table = objective.parts.similarity, training.table
     metrics = without_vanished(solution.metrics, similarity)
-    metrics, shares = most_used_first(metrics, usage_of(metrics, objective))
+    usage = usage_of(metrics, objective)
+    if not keep_idle and (is_idle := usage < _IDLE * usage.sum()).any():
+        metrics = metrics.select(np.flatnonzero(~is_idle))
+        usage = usage_of(metrics, objective)
+    metrics, shares = most_used_first(metrics, usage)
     geometry = MetricGeometry.fit(
         training.space, metrics, similarity, training.features, len(table.names)
     )

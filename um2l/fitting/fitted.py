@@ -7,6 +7,8 @@ from typing import Any, Self
 import numpy as np
 
 from um2l.columns.table import TypedTable
+from um2l.fitting.classes.blanks import BlankableView
+from um2l.fitting.classes.blending import Blend
 from um2l.fitting.context.context import Context
 from um2l.fitting.context.network import Network, adjacency
 from um2l.fitting.geometry.base import NeighborSearch
@@ -18,7 +20,7 @@ from um2l.fitting.groups.groups import Groups
 from um2l.fitting.groups.memberships import Links, find_groups
 from um2l.fitting.links.sampling import pair_keys
 from um2l.fitting.scene import Scene
-from um2l.kernels.arrays import Array, renumbered
+from um2l.kernels.arrays import Array, dense, renumbered
 from um2l.kernels.threads import use_threads
 from um2l.model.judgements import Judgements
 from um2l.neighbors.search import View
@@ -57,7 +59,7 @@ class Fitted:
     """`margin_threshold` is the objective's squared threshold.
 
     Pairs and triplets leave `judgements`, with the objective's weights, and `progress`; classes
-    leave `labels` and `voters`. A model that was saved without its items has a table of no rows.
+    leave `labels`, `voters` and `blend`. A model saved without its items has a table of no rows.
     `found_later` keeps what is worked out only when it is asked for: the groups, and a review.
     """
 
@@ -72,6 +74,7 @@ class Fitted:
     progress: Progress | None = None
     labels: Array | None = None
     voters: Voters | None = None
+    blend: Blend | None = None
     mahalanobis: MetricGeometry | None = None
     context: Context = field(default_factory=Context)
     n_groups: int | None = 0
@@ -191,7 +194,7 @@ class Fitted:
 
     def without_items(self) -> Self:
         table = self.table.without_rows()
-        bare = replace(self, table=table, judgements=None, labels=None, voters=None)
+        bare = replace(self, table=table, judgements=None, labels=None, voters=None, blend=None)
         if isinstance(self.geometry, LinkGeometry):
             geometry = replace(self.geometry, terms=self.geometry.terms._replace(own=None))
             context = Context(self.context.rivals, has_features=self.context.has_features)
@@ -208,6 +211,11 @@ class Fitted:
     @cached_property
     def voter_views(self) -> list[View]:
         return self.metric.views(self.voter_table.encoded())
+
+    @cached_property
+    def blankable_views(self) -> list[BlankableView]:
+        encoded, views = dense(self.voter_table.encoded()), enumerate(self.voter_views)
+        return [BlankableView.of(self.metric, k, encoded, view) for k, view in views]
 
     @property
     def voter_table(self) -> TypedTable:
