@@ -163,6 +163,9 @@ def _dealt_anew(fitted: Fitted, links: Array) -> Array:
 def _sentences(fitted: Fitted, importances: Array, links: pd.DataFrame, random: Array) -> list[str]:
     sentences = []
     for k, columns in ranking(fitted, importances).iterrows():
+        if fitted.labels is not None:  # how near its neighbours are says only how many rows it has
+            sentences.append(f"alike in {listed(main_columns(columns), 4)}")
+            continue
         own = links[links["metric"] == k]
         # Where a rule holds, the links beyond its reach are noise, and say nothing of it.
         within = own[own["distance"] ** 2 <= 2 * fitted.margin_threshold]
