@@ -78,9 +78,7 @@ def test_the_evidence_adds_up_to_the_probability(planted):
     by_column = evidence.T.groupby("columns").sum().T
     by_hobby = linked & model.explain(pairs)["alike_in"].str.contains("hobby")
     assert (by_column.loc[by_hobby, ["hobby", "joined"]].median() > 1).all()
-    # Away from certainty the reasons' parts alone give the log odds, with nothing left over.
-    is_unsure = np.abs(evidence.sum(axis=1)) < 1
-    assert evidence.loc[is_unsure, "calibration"].abs().max().item() < 0.2
+    assert evidence["calibration"].abs().max() < 1e-6  # the named parts leave nothing over
 
 
 def test_a_review_is_saved_with_or_without_the_items(planted, tmp_path):

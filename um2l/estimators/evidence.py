@@ -36,6 +36,8 @@ def evidence_of(scene: Scene, pairs: Array, calibration: list[float]) -> pd.Data
             )
     if model.terms.is_used:
         parts["popularity", ""] = (items.popularity + np.nan_to_num(scene.own))[pairs].sum(axis=1)
+    if context.has_features and not context.rivals:
+        parts = _under_ceiling(parts, reasons.miss)
     alone = scene.log_odds(pairs, with_network=False) if context.has_features else start
     if context.rivals:
         parts["rival matches", ""] = alone - sum(parts.values())
@@ -44,6 +46,14 @@ def evidence_of(scene: Scene, pairs: Array, calibration: list[float]) -> pd.Data
         parts["known links", ""] = log_odds - alone
     parts["calibration", ""] = slope * log_odds + shift - sum(parts.values())
     return pd.DataFrame(parts).rename_axis(columns=["part", "columns"])
+
+
+def _under_ceiling(parts: dict[tuple[str, str], Any], miss: float) -> dict[tuple[str, str], Any]:
+    """Even a sure link may go unlisted, which takes the same share off every part."""
+    ends = np.array([parts["start", ""], sum(parts.values())])
+    listed, gaps = -np.logaddexp(-ends, miss), ends[1] - ends[0]
+    kept = np.divide(listed[1] - listed[0], gaps, out=np.ones(len(gaps)), where=np.abs(gaps) > 1e-9)
+    return {name: kept * part for name, part in parts.items()} | {("start", ""): listed[0]}
 
 
 def _log_mean(first: Array, second: Any) -> Array:

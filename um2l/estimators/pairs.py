@@ -247,7 +247,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
 
         The parts are the "start", which is a typical pair's; what each column of each metric adds;
         "popularity"; "rival matches" in two tables; the "known links"; and the "calibration", which
-        is mostly that even sure links go unlisted.
+        is that new items are less sure, and what `calibrate_threshold` changed.
         """
         if not self._fit.is_likelihood:
             raise ValueError("Only the link likelihood has evidence: ask for explain instead.")

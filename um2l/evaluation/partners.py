@@ -23,7 +23,7 @@ _PARTS = {
     "popularity": "how much each is linked in general",
     "rival matches": "their other possible matches",
     "known links": "their other links",
-    "calibration": "even likely links may go unlisted",
+    "calibration": "how sure the model can be",
 }
 
 
@@ -117,7 +117,7 @@ def _suggested(model: Any, asked: Array) -> Array:
     # suggested them to, and their nearest.
     back = pairs[np.isin(pairs[:, 1], asked), ::-1]
     back = np.unique(np.vstack([back, _nearest(model, asked[~is_first], _CANDIDATES)]), axis=0)
-    back = back[~model.fitted_.were_given(back)]
+    back = back[~model.fitted_.given_pairs.include(back)]
     if len(back):
         back = back[np.argsort(-_probabilities(model, back[:, ::-1]), kind="stable")]
     return np.vstack([pairs, _first_of_each(back, LISTED)])

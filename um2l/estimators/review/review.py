@@ -166,7 +166,9 @@ def _sentences(fitted: Fitted, importances: Array, links: pd.DataFrame, random: 
         if fitted.labels is not None:  # how near its neighbours are says only how many rows it has
             sentences.append(f"alike in {listed(main_columns(columns), 4)}")
             continue
-        own = links[links["metric"] == k]
+        own = links[
+            links["reason" if (links["reason"] == k).sum() >= _FEW_TESTED else "metric"] == k
+        ]
         # Where a rule holds, the links beyond its reach are noise, and say nothing of it.
         within = own[own["distance"] ** 2 <= 2 * fitted.margin_threshold]
         own = within if fitted.is_likelihood and 3 * len(within) > 2 * len(own) else own

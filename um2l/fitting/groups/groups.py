@@ -119,7 +119,7 @@ def _telling(
     )
     is_readable = (holders >= FEWEST_HOLDERS) & ~terms.str.startswith(UNREADABLE)
     surprises = (inside + outside) * (np.hsplit(rates, 2)[0] > overall) * is_readable[:, None]
-    bar = price_of(1, is_readable.sum() + 1) / 2
+    bar = price_of(1, is_readable.sum() + 1)
     # A word that says what a text is about is rare, and repeated where it occurs at all.
     repeats = (held.sum(axis=0) / holders)[:, None]
     scores = np.where(surprises > bar, surprises * repeats * -np.log(overall), 0)
