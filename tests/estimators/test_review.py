@@ -193,3 +193,12 @@ def test_a_classifier_lists_no_reason_that_decides_nothing():
     assert (
         UM2LClassifier(random_state=0).fit(items.join(noise), labels).reason_shares_.min() >= 0.01
     )
+
+
+def test_repeated_noise_is_not_confirmed_for_items_with_no_features():
+    n_confirmed = 0
+    for rng in map(np.random.default_rng, range(100, 105)):
+        triplets = np.array([rng.choice(40, 3, replace=False) for _ in range(200)])
+        model = UM2LTriplets(random_state=0).fit(np.tile(triplets, (2, 1)))
+        n_confirmed += model.reasons_["confirmed"].any()
+    assert n_confirmed <= 1

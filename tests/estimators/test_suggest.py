@@ -200,3 +200,40 @@ def test_a_model_can_be_pickled_after_it_has_built_indexes(monkeypatch):
     model = UM2LPairs(items, random_state=0).fit(np.argsort(items[:, 0]).reshape(-1, 2))
     expected = model.suggest(n_links=2)
     assert pickle.loads(pickle.dumps(model)).suggest(n_links=2).equals(expected)
+
+
+def test_an_edited_item_is_still_not_offered_its_known_links():
+    items = pd.DataFrame(np.random.default_rng(100).normal(size=(60, 2)))
+    links = np.argsort(items[0].to_numpy()).reshape(-1, 2)
+    model, edited = UM2LPairs(items, random_state=0).fit(links), items.copy()
+    edited.loc[links[0, 0], 1] += 1
+    assert links[0, 1] not in model.suggest(links[0, 0], 59, edited)["candidate"].tolist()
+    assert model.suggest(items=items.astype("float32"))["candidate"].equals(
+        model.suggest()["candidate"]
+    )
+    assert len(model.suggest(0, 59, items + 1)) == 59  # other items under the same row numbers
+
+
+def test_a_loaded_model_is_not_refitted_without_its_columns(tmp_path):
+    UM2LPairs(np.eye(4), random_state=0).fit([[0, 1]]).save(tmp_path / "model.h5")
+    with pytest.raises(ValueError, match="pass items="):
+        load_model(tmp_path / "model.h5").fit([[0, 1], [2, 3]])
+
+
+def test_a_pair_of_an_array_gets_one_probability_however_it_is_asked():
+    rng, pairs = np.random.default_rng(100), np.column_stack(np.triu_indices(90, 1))
+    items, links = rng.normal(size=(90, 2)), pairs[np.equal(*pairs.T // 9)]
+    model = UM2LPairs(items, random_state=0).fit(links)
+    assert model.fitted_.context.network
+    np.testing.assert_allclose(
+        model.predict_proba(links[-3:], items), model.predict_proba(links)[-3:]
+    )
+    by_features = UM2LPairs(random_state=0).fit(items[links]).predict_proba
+    np.testing.assert_allclose(by_features(items[links]), by_features(items[links[::-1]])[::-1])
+
+
+def test_one_to_one_looks_past_items_that_are_taken():
+    items = np.append(np.arange(40.0), [0.5, 38.5])[:, None]
+    model = UM2LPairs(items, random_state=0).fit(np.arange(40).reshape(-1, 2))
+    found = model.suggest(n_links=2, one_to_one=True)
+    assert sorted(found[["item", "candidate"]].to_numpy().ravel()) == [40, 41]

@@ -200,3 +200,9 @@ def test_items_with_no_features_cannot_be_new():
     model = UM2LPairs(random_state=0).fit([[0, 1], [1, 2], [2, 3]])
     with pytest.raises(ValueError, match="cannot place new ones"):
         model.suggest(items=pd.DataFrame(index=[9]))
+
+
+def test_a_column_that_only_the_second_table_fills_takes_its_kind_from_there():
+    first, other, matches = make_records(100, random_state=100)
+    model = UM2LPairs(first.assign(town=np.nan), other_items=other, random_state=0).fit(matches)
+    assert model.table_.column_of("town").kind == "category"

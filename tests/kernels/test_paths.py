@@ -60,8 +60,8 @@ def test_no_pairs_have_no_counts():
 def test_a_pair_s_features_are_the_same_with_and_without_its_own_link():
     profiles = np.random.default_rng(100).normal(size=(31, 8))
     without = [
-        Network(adjacency(np.delete(LINKS, at, axis=0), 31), profiles).features(LINKS[[at]])[0]
+        Network(adjacency(np.delete(LINKS, at, axis=0), 31), profiles).features(LINKS[[at]], 1)[0]
         for at in range(len(LINKS))
     ]
-    found = Network(adjacency(LINKS, 31), profiles).features(LINKS)
+    found = Network(adjacency(LINKS, 31), profiles).features(LINKS, 1)
     np.testing.assert_allclose(found, without, atol=1e-5)

@@ -83,6 +83,9 @@ class Column(ABC):
                 np.diff((sparse.csr_array(self.cells) != sparse.csr_array(other.cells)).indptr) == 0
             )
         ours, theirs = np.asarray(self.cells), np.asarray(other.cells)
+        if ours.dtype.kind == theirs.dtype.kind == "f":  # a table may have passed through float32
+            is_close = np.isclose(ours, theirs, rtol=2e-7, atol=0, equal_nan=True)
+            return np.asarray(is_close.all(axis=tuple(range(1, ours.ndim))))
         is_filled = ~pd.isna(ours) & ~pd.isna(theirs)
         is_same = pd.isna(ours) == pd.isna(theirs)
         is_same[is_filled] = ours[is_filled] == theirs[is_filled]

@@ -109,8 +109,12 @@ class TypedTable:
             is_other = np.append(self.is_other, other.is_other)
         return replace(self, columns=columns, ids=ids, is_other=is_other)
 
-    def positions_of(self, other: Self) -> Array:
-        """Where each row of `other` stands here, with the same id and the same cells; else -1."""
+    def positions_of(self, other: Self, may_differ: bool = False) -> Array:
+        """Where each row of `other` stands here, with the same id and the same cells; else -1.
+
+        If its cells `may_differ`, the id alone counts, unless the ids are only row numbers that
+        happen to recur: whole numbers, under most of which the cells are not the same.
+        """
         ours, theirs = self.item_names, other.item_names
         if ours.dtype != theirs.dtype:  # the command line has every id as text
             ours, theirs = ours.astype(str), theirs.astype(str)
@@ -120,10 +124,13 @@ class TypedTable:
             if (known := ours[here]).is_unique:
                 positions[there] = np.append(here, -1)[known.get_indexer(theirs[there])]
         rows = np.flatnonzero(positions >= 0)
-        for own, given in zip(
-            self.take(positions[rows]).columns, other.take(rows).columns, strict=True
-        ):
-            positions[rows[~own.equals(given)]] = -1
+        both = zip(self.take(positions[rows]).columns, other.take(rows).columns, strict=True)
+        is_changed = ~np.all([own.equals(given) for own, given in both], axis=0)
+        are_numbers = (
+            other.item_names.dtype.kind in "iu" or theirs[rows].astype(str).str.isdigit().all()
+        )
+        if not may_differ or (are_numbers and 2 * is_changed.sum() > len(rows)):
+            positions[rows[is_changed]] = -1
         return positions
 
     def learn(self, rows: Rows = slice(None)) -> Self:

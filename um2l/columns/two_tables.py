@@ -70,7 +70,10 @@ def type_two(
     names = [{name: name for name in frames[0]}, {n: partners.get(n, n) for n in frames[1]}]
     kinds = {names[1].get(name, name): kind for name, kind in kinds.items()}
     frames[1] = frames[1].rename(columns=partners)
-    own = [frames[0], frames[1].drop(columns=list(partners.values()))]
+    # A column's kind is told by the first table that fills it.
+    unfilled = [name for name in partners.values() if (as_text(frames[0][name]) == "").all()]
+    told = [name for name in partners.values() if name not in unfilled]
+    own = [frames[0].drop(columns=unfilled), frames[1].drop(columns=told)]
 
     def typed(side: int, frame: pd.DataFrame, earlier: Any = None) -> TypedTable:
         own_kinds = {name: kind for name, kind in kinds.items() if name in frame}
@@ -81,7 +84,7 @@ def type_two(
     earlier = {name: column for each in alone for column in each.columns for name in column.names}
     kinds = {name: column.kind for name, column in earlier.items()}
     columns = [name for each in alone for name in each.names]
-    is_whole = len(columns) == frames[0].shape[1]
+    is_whole = len(columns) == own[0].shape[1]
     first = alone[0] if is_whole else typed(0, frames[0].reindex(columns=columns), earlier)
     other = typed(1, frames[1].reindex(columns=columns), earlier)
     headings = [{joint: name for name, joint in each.items()} for each in names]

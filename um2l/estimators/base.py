@@ -401,6 +401,14 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         rows = validate_data(self, items, reset=False, dtype=None, ensure_all_finite=False)
         return replace(type_like(own, pd.DataFrame(rows, columns=own.names)), ids=None)
 
+    def _refuse_lost_items(self, items: Any) -> None:
+        """A loaded model has no `items`, which must not pass for items with no features."""
+        if items is None and hasattr(self, "fitted_") and self.fitted_.context.has_features:
+            raise ValueError(
+                "There are no items to look the ids up in, though this model was fitted to some: "
+                "pass items=, or use a new estimator for items with no features."
+            )
+
     def _refuse_bare(self, items: Any) -> None:
         if not self._fit.context.has_features and np.shape(items)[1:] != (self.n_features_in_,):
             raise ValueError(NO_NEW_ITEMS)
@@ -433,7 +441,8 @@ class MultiMetric(TransformerMixin, BaseEstimator):
             names = getattr(self, "feature_names_in_", None)
             if names is not None and rows.shape[1] == len(names):
                 rows = pd.DataFrame(rows, columns=names)
-            return self._read(rows), np.arange(len(rows)).reshape(-1, width)
+            nameless = replace(self._read(rows), ids=pd.RangeIndex(-len(rows), 0))  # never seen
+            return nameless, np.arange(len(rows)).reshape(-1, width)
         table = self._table(items, other_items)
         return table, locate(named, table, isinstance(constraints, Judgements))
 

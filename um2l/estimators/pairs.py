@@ -1,7 +1,7 @@
 """Metrics from links: these two items go together, for some reason."""
 
 from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from um2l.columns.table import TypedTable
 from um2l.estimators.base import MultiMetric
 from um2l.estimators.evidence import evidence_of
 from um2l.estimators.inputs import (
+    as_constraint_array,
     label_pairs,
     locate_ids,
     read_bare,
@@ -25,6 +26,7 @@ from um2l.estimators.parameters import documented, is_stochastic
 from um2l.estimators.suggesting import suggestions
 from um2l.fitting.calibration import Calibration, rescaling, threshold_for_precision
 from um2l.fitting.comparisons import fit_judgements, fit_without_features
+from um2l.fitting.context.context import Context
 from um2l.fitting.fitted import Fitted
 from um2l.fitting.non_links import with_non_links
 from um2l.fitting.settings import fitting, generator
@@ -115,10 +117,12 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         """
         items = self.items if items is None else items
         other_items = self.other_items if other_items is None else other_items
+        are_features = other_items is None and as_constraint_array(pairs, 2).ndim == 3
         if other_items is not None:
             table, rows, pairs = read_two_tables(pairs, y, items, other_items, self.column_kinds)
             items = table
         elif bare := read_bare(pairs, 2, items):
+            self._refuse_lost_items(items)
             table, rows = bare
         else:
             items, table, rows = read_training(pairs, 2, items, self.column_kinds)
@@ -128,7 +132,10 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         last = getattr(self, "fitted_", None) if self.warm_start else None
         with fitting(self.get_params(deep=False), table.is_sparse) as settings:
             if table.names:
-                self._keep(items, fitted := fit_judgements(table, judgements, settings, last))
+                fitted = fit_judgements(table, judgements, settings, last)
+                if are_features:  # no later pair can name these items, or reach their links
+                    fitted = replace(fitted, context=Context())
+                self._keep(items, fitted)
             else:
                 fitted = fit_without_features(table, judgements, settings)
                 self._keep(fitted.table, fitted)

@@ -24,9 +24,15 @@ def suggestions(
     """For the `asked` rows of `table`, by a fitted `UM2LPairs`."""
     fitted: Fitted = model.fitted_
     scene = fitted.scene(table) if fitted.is_likelihood else None
-    # Who gets a partner depends on all who want it.
-    queries = table.side(0) if one_to_one else asked
-    blocks = scene.likeliest(queries, count) if scene else _nearest(fitted, table, queries, count)
+    is_free, queries = np.ones(len(table), bool), asked
+    if one_to_one:  # who gets a partner depends on all who want it
+        is_free = ~_have_links(fitted, table)
+        queries = table.side(0)[is_free[table.side(0)]]
+    blocks = (
+        scene.likeliest(queries, count, is_free)
+        if scene
+        else _nearest(fitted, table, queries, count)
+    )
 
     def found() -> Iterator[tuple[Array, Array]]:
         with tqdm(total=len(queries), unit=" items", disable=not model.verbose, leave=False) as bar:
@@ -40,7 +46,7 @@ def suggestions(
     answers = found()
     if one_to_one:
         pairs, scores = map(np.concatenate, zip(*answers, strict=True))
-        chosen = _assigned(pairs, scores, _have_links(fitted, table))
+        chosen = _assigned(pairs, scores, ~is_free)
         chosen &= np.isin(pairs[:, : 1 + (table.is_other is None)], asked).any(axis=1)
         answers = iter([(pairs[chosen], scores[chosen])])
     for pairs, scores in answers:
@@ -65,13 +71,16 @@ def suggestions(
 
 def likeliest(fitted: Fitted, table: TypedTable, queries: Array, count: int) -> Iterator[Partners]:
     if fitted.is_likelihood:
-        return fitted.scene(table).likeliest(queries, count)
+        return fitted.scene(table).likeliest(queries, count, np.ones(len(table), bool))
     return _nearest(fitted, table, queries, count)
 
 
 def _nearest(fitted: Fitted, table: TypedTable, queries: Array, count: int) -> Iterator[Partners]:
     """Under the margin objective, the nearest items are the likeliest."""
-    training, search = fitted.positions_of(table), fitted.geometry.search_among(table)
+    training, search = (
+        fitted.positions_of(table, may_differ=True),
+        fitted.geometry.search_among(table),
+    )
 
     def score(pairs: Array) -> Array:
         distances = fitted.geometry.closest(table, pairs)[0]
@@ -86,7 +95,9 @@ def _nearest(fitted: Fitted, table: TypedTable, queries: Array, count: int) -> I
 
 
 def _have_links(fitted: Fitted, table: TypedTable) -> Array:
-    return np.isin(fitted.positions_of(table), fitted.given.rows[fitted.given.links])
+    return np.isin(
+        fitted.positions_of(table, may_differ=True), fitted.given.rows[fitted.given.links]
+    )
 
 
 def _assigned(pairs: Array, scores: Array, is_taken: Array) -> Array:

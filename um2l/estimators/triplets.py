@@ -58,6 +58,7 @@ class UM2LTriplets(MultiMetric):
         """Learn from `triplets`; `y` is ignored."""
         items = self.items if items is None else items
         if bare := read_bare(triplets, 3, items):
+            self._refuse_lost_items(items)
             return self._fit_without_features(triplets, *bare, sample_weight)
         items, table, rows = read_training(triplets, 3, items, self.column_kinds)
         weights = read_weights(triplets, sample_weight, len(rows))

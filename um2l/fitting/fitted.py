@@ -97,9 +97,13 @@ class Fitted:
             self.geometry, self.table.take(used[:: len(used) // _MOST_ROWS_FOR_SCALE + 1])
         )
 
-    def positions_of(self, table: TypedTable) -> Array:
+    def positions_of(self, table: TypedTable, may_differ: bool = False) -> Array:
         """Each row's position among the training items, or -1 for a new one."""
-        return np.arange(len(table)) if table is self.table else self.table.positions_of(table)
+        return (
+            np.arange(len(table))
+            if table is self.table
+            else self.table.positions_of(table, may_differ)
+        )
 
     def scene(self, table: TypedTable) -> Scene:
         assert isinstance(self.geometry, LinkGeometry)
@@ -113,7 +117,7 @@ class Fitted:
         if self.context.rivals or len(used) == len(table):
             return self.scene(table), pairs
         assert isinstance(self.geometry, LinkGeometry)
-        named = table.take(used)
+        named = replace(table, ids=table.item_names).take(used)
         training = used if table is self.table else self.positions_of(named)
         return Scene(self, self.geometry, named, training), local
 

@@ -58,7 +58,8 @@ class Scene:
         is_seen = (np.minimum(first, second) >= 0) & (first != second) & with_network
         log_odds, rest = np.empty(len(pairs)), ~is_seen
         if context.network and is_seen.any():
-            features = self.fitted.network.features(self._nodes[pairs[is_seen]])
+            closeness = expit(plain[is_seen, 0] - context.middle)
+            features = self.fitted.network.features(self._nodes[pairs[is_seen]], closeness)
             log_odds[is_seen] = context.network(np.hstack([plain[is_seen], features]))
         if context.rivals:
             log_odds[rest] = context.rivals(plain[rest])
@@ -94,11 +95,13 @@ class Scene:
             phrases[is_seen] = self.fitted.network.phrases(nodes[is_seen])
         return phrases
 
-    def likeliest(self, queries: Array, count: int) -> Iterator[Partners]:
-        """Each query's likeliest partners that the fit was not told about."""
+    def likeliest(self, queries: Array, count: int, is_free: Array) -> Iterator[Partners]:
+        """Each query's likeliest partners that are free, and that the fit was not told about."""
+
+        named = self.fitted.positions_of(self.table, may_differ=True)
 
         def score(pairs: Array) -> Array:
-            is_open = ~self.fitted.given_pairs.include(self.training[pairs])
+            is_open = is_free[pairs[:, 1]] & ~self.fitted.given_pairs.include(named[pairs])
             scores = np.full(len(pairs), -np.inf)
             scores[is_open] = self.log_odds(pairs[is_open])
             return scores

@@ -54,7 +54,9 @@ class Fold:
         assert self.unseen is not None
         rng, unseen = np.random.default_rng(0), self.unseen
         most = _MOST_ASKED // (1 + _NON_LINKS_PER_LINK * self.whole.is_links_only)
-        unseen = unseen.take(rng.permutation(len(unseen))[:most])
+        rows = unseen.rows if unseen.links is None else np.sort(unseen.rows, axis=1)
+        once = np.unique(rows, axis=0, return_index=True)[1]  # a repeat is no further test
+        unseen = unseen.take(rng.permutation(once)[:most])
         if unseen.links is None:
             return unseen
         rows = np.where(np.isin(unseen.rows[:, :1], self.held), unseen.rows, unseen.rows[:, ::-1])
@@ -118,7 +120,11 @@ class Dealer:
         rows = self._fitted.given.rows
         if self._fitted.context.has_features:
             return np.asarray((self._homes[rows] == number).any(axis=1))
-        return np.random.default_rng(0).permutation(len(rows)) % self._n_folds == number
+        # Repeats of a pair or of a triplet, in any order, stay together.
+        distinct, places = np.unique(np.sort(rows, axis=1), axis=0, return_inverse=True)
+        return (np.random.default_rng(0).permutation(len(distinct)) % self._n_folds == number)[
+            places
+        ]
 
 
 def _without_tables(model: Any) -> Any:

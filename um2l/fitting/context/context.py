@@ -12,7 +12,8 @@ class Context:
     """`rivals` reads a pair's log odds by its columns, and its leads over rival matches.
 
     `network` reads those and what the known links say, for pairs of the `seen` training items.
-    These have their `profiles`. Items with no features have only the network to go by.
+    These have their `profiles`, and `middle` is their links' median log odds by the columns.
+    Items with no features have only the network to go by.
 
     For the groups, `chances` has each known link's under the first stage, with nothing that it
     taught, and `total` their sum over all pairs.
@@ -23,6 +24,7 @@ class Context:
     seen: Array | None = None
     profiles: Array | None = None
     has_features: bool = True
+    middle: float = 0.0
     chances: Array | None = None
     total: float = 1.0
 

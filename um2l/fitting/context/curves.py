@@ -14,7 +14,7 @@ from um2l.kernels.arrays import Array
 _KNOTS = (0.25, 0.5, 0.75)
 # Precisions of the priors: on a slope in log odds a deviation, on a bend, and on the miss.
 _RIDGE, _SMOOTHING, _MISS_RIDGE = 0.25, 10.0, 0.25
-_LOW_MISS, _HIGH_MISS = -30.0, 8.0
+_LOW_MISS, _HIGH_MISS = -4.0, 8.0
 # The reasons always keep this much of their say.
 _LEAST_SLOPE = 0.05
 _MOST_STEPS, _SMALL_GAIN = 30, 0.05
@@ -55,7 +55,7 @@ def fit_curves(features: Array, n_rising: int, sample: Sample, is_capped: bool) 
     `n_rising` never count against a link.
 
     If `is_capped`, whatever keeps the surest pairs from being listed is put down to the miss: its
-    prior is high, and the lines stay straight. Otherwise they bend, and there is no miss.
+    prior is high, and the lines stay straight.
     """
     knots = np.quantile(features[: sample.n_links], _KNOTS, axis=0).T
     edges = np.pad(knots, [(0, 0), (1, 1)], constant_values=[(0, 0), (-np.inf, np.inf)])

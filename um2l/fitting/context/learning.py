@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.special import expit
 
 from um2l.fitting.context.context import Context
 from um2l.fitting.context.curves import fit_curves
@@ -45,9 +46,9 @@ def learn_context(
         plain = np.hstack([plain, rivals.leads(used[pairs], plain[:, 0])])
     profiles = None if first.profiles is None else first.profiles[seen].astype(np.float16)
     network = Network(sparse.csr_array(graph[seen][:, seen]), profiles)
-    features = np.hstack(
-        [plain, network.features(np.searchsorted(seen, pairs).clip(max=len(seen) - 1))]
-    )
+    nodes = np.searchsorted(seen, pairs).clip(max=len(seen) - 1)
+    middle = float(np.median(plain[: sample.n_links, 0]))
+    features = np.hstack([plain, network.features(nodes, expit(plain[:, 0] - middle))])
     # Where most items have one match, a sure pair is a link whether or not it was listed.
     is_matching = bool(
         rivals and first.sampler and np.median(network.degrees[network.degrees > 0]) == 1
@@ -62,4 +63,6 @@ def learn_context(
     if first.by_columns and gains.sum() <= np.sqrt(gains @ gains):
         return Context(curves[0] if rivals else None)
     has_features = first.by_columns is not None
-    return Context(curves[0] if rivals else None, curves[1], used[seen], profiles, has_features)
+    return Context(
+        curves[0] if rivals else None, curves[1], used[seen], profiles, has_features, middle
+    )

@@ -74,8 +74,8 @@ class Network:
     def degrees(self) -> Array:
         return np.diff(self.graph.indptr)
 
-    def features(self, pairs: Array) -> Array:
-        """(p, features)."""
+    def features(self, pairs: Array, closeness: Array) -> Array:
+        """(p, features). Close items share contacts anyway, so for them those may say less."""
         is_link, shared, by_logs, by_degrees, paths = count_paths(self.graph, pairs)
         fewer, more = np.sort(self.degrees[pairs] - is_link[:, None], axis=1).T
         return np.column_stack(
@@ -87,6 +87,7 @@ class Network:
                 np.log(0.001 + paths / np.sqrt((1 + fewer) * (1 + more))),
                 np.sqrt(shared / (1 + fewer + more - shared)),
                 shared / (1 + fewer),
+                *closeness * np.log1p([shared, 100 * paths]),
                 *(each.gaps(pairs, is_link > 0) for each in self._surroundings),
             ]
         )

@@ -82,7 +82,8 @@ class Groups:
         if len(unknown := np.flatnonzero(~has_strength(strengths))) and self.terms:
             held = terms_of(table.take(unknown), self.quartiles[0]).among(pd.Index(self.terms))
             scores = _weighted(held, self.rarities) @ self.coefficients
-            strengths[unknown] = self.usual * expit(self.levels + scores)
+            is_told = np.array([bool(terms) for terms in self.telling])  # else only links show it
+            strengths[unknown] = is_told * self.usual * expit(self.levels + scores)
         return strengths
 
     def without_items(self) -> Self:
