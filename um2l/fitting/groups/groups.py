@@ -120,7 +120,9 @@ def _telling(
     )
     is_readable = (holders >= FEWEST_HOLDERS) & ~terms.str.startswith(UNREADABLE)
     surprises = (inside + outside) * (np.hsplit(rates, 2)[0] > overall) * is_readable[:, None]
-    bar = price_of(1, is_readable.sum() + 1)
+    # One term must earn the whole price. Several may each earn half, and the rest together.
+    bar = price_of(1, is_readable.sum() + 1) / 2
+    surprises *= (surprises - bar).clip(0).sum(axis=0) > bar
     # A word that says what a text is about is rare, and repeated where it occurs at all.
     repeats = (held.sum(axis=0) / holders)[:, None]
     scores = np.where(surprises > bar, surprises * repeats * -np.log(overall), 0)
