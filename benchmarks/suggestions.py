@@ -35,7 +35,7 @@ def measure(n_records: int) -> dict[str, float]:
         others = scene.table.side(1)
         exact = scene.log_odds(np.column_stack([np.full(len(others), row), others]))
         shares.append(np.mean(exact[second.index.get_indexer(listed)] >= np.sort(exact)[-10]))
-    is_match = pd.MultiIndex.from_frame(found[["item", "candidate"]]).isin(map(tuple, matches))
+    is_match = pd.MultiIndex.from_frame(found[["item", "candidate"]]).isin(matches.tolist())
     return {
         "seconds": seconds,
         "peak GB": peak / 1e6,
