@@ -79,7 +79,9 @@ class Finder:
         more: Proposer | None = None,
     ) -> Iterator[Partners]:
         """A block of queries at a time."""
-        wanted = _PROPOSED_FOR_EACH * min(count, 10) + count
+        # The end of a list is the hardest to find, and several reasons help each other there.
+        length = min(count, 10)
+        wanted = count + length * (_PROPOSED_FOR_EACH + length // len(self.reasons))
         n_proposed = wanted * (2 * len(self.reasons) + 1)
         n_pairs = len(self.pool) * (self.items.size - len(self.pool) or len(self.pool))
         is_small = n_pairs <= _FEW_PAIRS or len(self.pool) <= n_proposed
