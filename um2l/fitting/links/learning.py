@@ -42,9 +42,7 @@ _MOST_SEARCHED, _SEARCHED_PER_LINK = 48_000, 5
 _PROBED = 8_000
 _TRIAL_ITERATIONS = 60
 _PROFILE_AXES = 64
-_NOISE = (
-    "The columns do not tell which items go together better than chance, so the reason is a guess."
-)
+_NOISE = "Being alike in the columns tells links no better than chance, so the reason is a guess."
 
 
 class LinkFit(NamedTuple):
