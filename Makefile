@@ -10,7 +10,7 @@ VENV_PYTHON := .venv/bin/python
 INSTALL := $(VENV_PYTHON) -m pip install --quiet --disable-pip-version-check -c constraints.txt
 # The default scheduler would solve an integer programme before each of many short jobs.
 SNAKEMAKE := $(VENV_PYTHON) -m snakemake $(ARGS) --cores $(CORES) --scheduler greedy --rerun-incomplete
-RESOLVE := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
+RESOLVE := uv pip compile pyproject.toml --quiet --universal --python-version 3.14 --no-header --no-annotate
 
 .PHONY: all paper test lint lock
 .NOTPARALLEL:
@@ -31,7 +31,7 @@ lint: .venv/.installed-lint
 	$(VENV_PYTHON) -m snakemake --lint
 
 lock:
-	$(RESOLVE) --all-extras --output-file constraints.txt
+	$(RESOLVE) --all-extras --upgrade --output-file constraints.txt
 	sed '/- pip:/q' environment.yml > environment.new
 	$(RESOLVE) --constraint constraints.txt > constraints.new
 	sed 's/^/      - /' constraints.new >> environment.new
@@ -39,7 +39,7 @@ lock:
 	rm constraints.new
 
 $(VENV_PYTHON):
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "um2l needs Python 3.11 or later: try make PYTHON=python3.11")'
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "um2l needs Python 3.14 or later: try make PYTHON=python3.14")'
 	$(PYTHON) -m venv .venv
 
 .venv/.installed: pyproject.toml constraints.txt | $(VENV_PYTHON)

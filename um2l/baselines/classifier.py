@@ -4,7 +4,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin, clone
@@ -21,8 +21,6 @@ from um2l.neighbors.search import Found, nearest, views_of
 from um2l.neighbors.votes import pooled_vote
 from um2l.solvers.lbfgs import Minimum
 
-Stage = TypeVar("Stage")
-
 
 @dataclass
 class Rows:
@@ -38,7 +36,7 @@ class Rows:
     def n_classes(self) -> int:
         return int(self.labels.max()) + 1
 
-    def once(self, stage: Callable[..., Stage], *settings: Hashable) -> Stage:
+    def once[Stage](self, stage: Callable[..., Stage], *settings: Hashable) -> Stage:
         """`stage(rows, *settings)`, computed once for all the fits of a tuning grid."""
         if (stage, settings) not in self._stages:
             self._stages[stage, settings] = stage(self, *settings)

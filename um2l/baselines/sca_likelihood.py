@@ -27,7 +27,7 @@ class Components:
     failure_logits: Array
 
     @classmethod
-    def joined(cls, models: list["Components"]) -> "Components":
+    def joined(cls, models: list[Components]) -> Components:
         factors = np.concatenate([model.metrics.parameters for model in models])
         return cls(
             type(models[0].metrics)(factors),
@@ -35,7 +35,7 @@ class Components:
             np.concatenate([model.failure_logits for model in models]),
         )
 
-    def select(self, chosen: list[int]) -> "Components":
+    def select(self, chosen: list[int]) -> Components:
         return Components(
             self.metrics.select(chosen), self.biases[chosen], self.failure_logits[chosen]
         )

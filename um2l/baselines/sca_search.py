@@ -79,7 +79,7 @@ class Search:
         # Features that are dropped for good no longer need a strong penalty to hold them down.
         return self._tune_alpha(self._prune(self._tune_alpha(fit)))
 
-    def _without_explained_links(self, model: Components) -> "Search":
+    def _without_explained_links(self, model: Components) -> Search:
         """The search for a replacement of the model's least useful component."""
         kept = min(
             map(list, combinations(range(len(model.biases)), len(model.biases) - 1)),

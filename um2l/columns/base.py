@@ -41,17 +41,17 @@ class Column(ABC):
 
     @classmethod
     @abstractmethod
-    def read(cls, source: "Untyped", names: list[str]) -> Sequence[Self]:
+    def read(cls, source: Untyped, names: list[str]) -> Sequence[Self]:
         """Store those of the offered columns that are declared, or look, to be of this kind.
 
         They come together, because one column may show how another is written.
         """
 
-    def learn(self, rows: Rows, notes: list[str]) -> "Column":
+    def learn(self, rows: Rows, notes: list[str]) -> Column:
         """All the cells, with what `rows` alone teach. What the user should know joins `notes`."""
         return self
 
-    def holding(self, other: "Column") -> Self:
+    def holding(self, other: Column) -> Self:
         """The cells of `other`, under this column's notation and what it has learned."""
         return replace(self, cells=other.cells)
 

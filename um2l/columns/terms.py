@@ -22,7 +22,7 @@ class Terms(NamedTuple):
     held: sparse.csr_array
 
     @classmethod
-    def of(cls, rows: Array, names: Any, n_rows: int) -> "Terms":
+    def of(cls, rows: Array, names: Any, n_rows: int) -> Terms:
         """From a row and a name for each time that a term is held."""
         codes, distinct = pd.factorize(np.asarray(names, object))
         ones, shape = np.ones(len(rows), np.float32), (n_rows, len(distinct))
@@ -87,7 +87,7 @@ def terms_of(table: TypedTable, quartiles: dict[str, list[float]]) -> Terms:
             ]
             ranges = [
                 f"up to {edges[0]}",
-                *map("{} to {}".format, edges, edges[1:]),
+                *map("{} to {}".format, edges[:-1], edges[1:], strict=True),
                 f"over {edges[-1]}",
             ]
             filled = np.flatnonzero(~np.isnan(values))

@@ -150,7 +150,7 @@ class _Sample:
         self.is_numeric = bool(np.isfinite(self.numbers[self.is_filled]).all())
         self.words = normalize(hashed(text.tolist(), words)) if len(text) else None
 
-    def closer_to(self, other: "_Sample") -> float:
+    def closer_to(self, other: _Sample) -> float:
         """By what share the links differ less than chance pairs, after two standard errors."""
         rows = np.flatnonzero(self.is_filled & other.is_filled)
         if len(rows) < 2 or self.is_numeric != other.is_numeric:

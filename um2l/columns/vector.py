@@ -100,7 +100,7 @@ def _stacked(cells: pd.Series, width: int) -> Array:
                 continue
             try:
                 vectors[row] = np.asarray(entries, np.float32).reshape(width)
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 raise refuse(row, f"where a vector of {width:,} numbers belongs") from None
     if (infinite := np.isinf(vectors).any(axis=1)).any():
         raise refuse(int(infinite.argmax()), "and infinity cannot be used")

@@ -30,7 +30,7 @@ class Embedded(NamedTuple):
     folds: Array
 
     @classmethod
-    def of(cls, points: Array) -> "Embedded":
+    def of(cls, points: Array) -> Embedded:
         return cls(points[:, None].astype(np.float32), np.zeros(len(points), np.intp))
 
     def ends(self, pairs: Array) -> tuple[Array, Array]:

@@ -1,8 +1,6 @@
 """The parameters that all three estimators take: their documentation, and what they allow."""
 
-from typing import Any, TypeVar
-
-Estimator = TypeVar("Estimator", bound=type)
+from typing import Any
 
 _SHARED = """n_metrics : int or "auto", default="auto"
         The number of metrics, K: one for each reason to be alike.
@@ -68,7 +66,7 @@ def is_stochastic(model: Any) -> bool:
     return True
 
 
-def documented(estimator: Estimator) -> Estimator:
+def documented[Estimator: type](estimator: Estimator) -> Estimator:
     """Fill the shared parameters and attributes into an estimator's docstring."""
     estimator.__doc__ = (estimator.__doc__ or "").format(parameters=_SHARED, attributes=_ATTRIBUTES)
     return estimator

@@ -88,7 +88,7 @@ def _nearest(fitted: Fitted, table: TypedTable, queries: Array, count: int) -> I
 
     for block in spans(len(queries), _QUERIES_AT_ONCE):
         room = min(
-            count + fitted.given_pairs.counts[training[queries[block]]].max(), len(table) - 1
+            count + int(fitted.given_pairs.counts[training[queries[block]]].max()), len(table) - 1
         )
         near = search.nearest(queries[block], room, list(range(len(fitted.reason_shares))))[1]
         yield ranked(queries[block], near, count, score)

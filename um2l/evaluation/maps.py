@@ -50,7 +50,7 @@ class ItemMap:
     height: float = 1.0  # at which to draw it, as a share of the width
     links: Array = field(default_factory=lambda: np.empty((0, 2), int))  # positions in `points`
 
-    def take(self, chosen: Array) -> "ItemMap":
+    def take(self, chosen: Array) -> ItemMap:
         return replace(self, positions=self.positions[chosen], points=self.points[chosen])
 
     def looks_near(self) -> Array:

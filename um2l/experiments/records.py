@@ -77,7 +77,7 @@ class FirstSeed(NamedTuple):
     runs: dict[tuple[str, str], Tree]
 
     @classmethod
-    def read(cls, cases: Iterable[Path], runs: Iterable[Path]) -> "FirstSeed":
+    def read(cls, cases: Iterable[Path], runs: Iterable[Path]) -> FirstSeed:
         case_of = read_cases(cases)
         first = min(seed for _, seed in case_of)
         return cls(

@@ -8,12 +8,9 @@ import threading
 import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 
-def within_time_limit(work: Callable[[], Result], seconds: float) -> Result | None:
+def within_time_limit[Result](work: Callable[[], Result], seconds: float) -> Result | None:
     """The result of `work`, or None if it was stopped after `seconds` of processor time.
 
     Any other end without a result, be it an exception or a signal, is an error. Only Linux
@@ -42,7 +39,7 @@ def within_time_limit(work: Callable[[], Result], seconds: float) -> Result | No
     return result
 
 
-def _serve(work: Callable[[], Result], seconds: float, sender: Connection) -> None:
+def _serve[Result](work: Callable[[], Result], seconds: float, sender: Connection) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     signal.signal(signal.SIGPROF, signal.SIG_DFL)  # which ends the process
     signal.setitimer(signal.ITIMER_PROF, seconds)

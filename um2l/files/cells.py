@@ -50,7 +50,7 @@ def as_text(column: pd.Series) -> pd.Series:
         return column.astype(TEXT).fillna("").str.strip()
     try:
         codes, values = pd.factorize(column)
-    except (TypeError, NotImplementedError):
+    except TypeError, NotImplementedError:
         raise ValueError(
             f"Column {column.name!r} holds nested values: give one value a cell, or else "
             "lists of tags or of numbers."

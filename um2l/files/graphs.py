@@ -31,7 +31,7 @@ def read_graph(source: str | os.PathLike[str]) -> tuple[Any, pd.DataFrame]:
     options = {"label": None} if kind == "GML" else {}  # a GML node need not have a label
     try:
         graph = getattr(networkx, f"read_{kind.lower()}")(path, **options)
-    except (OSError, MemoryError):
+    except OSError, MemoryError:
         raise
     except Exception as error:  # the parsers let errors of any class through
         raise ValueError(f"It cannot be read as {kind}: {error}") from error

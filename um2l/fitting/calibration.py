@@ -22,7 +22,7 @@ class Calibration(NamedTuple):
     ceiling: float
 
     @classmethod
-    def fit(cls, distances: Array, links: Array, weights: Array) -> "Calibration":
+    def fit(cls, distances: Array, links: Array, weights: Array) -> Calibration:
         """Maximum likelihood, with Platt's softened labels so that clean data stay finite."""
         weights = weights / weights.mean()
         targets = _softened(links, weights)
@@ -32,7 +32,7 @@ class Calibration(NamedTuple):
         mass, linked = np.bincount(bins, weights), np.bincount(bins, weights * targets)
         at = np.bincount(bins, weights * distances) / mass / unit
 
-        def curve(free: Array) -> "Calibration":
+        def curve(free: Array) -> Calibration:
             ceiling = float(expit(free[3]))
             return cls(free[0], float(np.exp(free[1])), ceiling * float(expit(free[2])), ceiling)
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class Scene:
     """`training` has each row's position among the training items, or -1 for a new item."""
 
-    fitted: "Fitted"
+    fitted: Fitted
     model: LinkGeometry
     table: TypedTable
     training: Array

@@ -1,14 +1,14 @@
 """Type names and the few operations that dense and sparse features spell differently."""
 
 from math import prod
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-Array: TypeAlias = NDArray[Any]
-Features: TypeAlias = Array | sparse.csr_array
+type Array = NDArray[Any]
+type Features = Array | sparse.csr_array
 
 CACHE_LINE = 64
 

@@ -5,7 +5,7 @@ coefficients go in quartets, which share each load: first the diagonals of four 
 for the squared steps, and then the low-rank rows of one reason at a time.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +20,7 @@ _ZERO, _ONE, _LIMIT = np.float32(0), np.float32(1), np.float32(LARGEST_EXPONENT)
 _LEAST = np.float32(1e-30)
 
 #: Each pair's weight, sampling rate and popularity factor, and how many links come first.
-Labels: TypeAlias = tuple[Array, Array, Array, int]
+type Labels = tuple[Array, Array, Array, int]
 
 
 @compiled

@@ -6,7 +6,7 @@ shorter. Each function here is an LLVM instruction or two, which any processor c
 
 import operator
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 from llvmlite import ir
 from numba import types
@@ -18,7 +18,7 @@ from um2l.kernels.arrays import CACHE_LINE
 WIDTH = 16
 #: Its length says how many vectors to take as one. That is part of its type, so each length gets
 #: its own machine code, in which a short row needs no loop.
-Vectors: TypeAlias = tuple[int, ...]
+type Vectors = tuple[int, ...]
 
 # Callers do not pass the first argument, which type checkers cannot know.
 _instruction: Callable[[Callable[..., Any]], Any] = intrinsic

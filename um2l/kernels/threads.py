@@ -10,14 +10,10 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
-from typing import TypeVar
 
 import scipy.linalg  # noqa: F401  (loads SciPy's BLAS before the controller looks for it)
 from joblib import cpu_count, effective_n_jobs
 from threadpoolctl import ThreadpoolController
-
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 
 _local = threading.local()
 
@@ -75,7 +71,9 @@ def _enter_worker() -> None:
     _local.active = True
 
 
-def in_parallel(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> list[Result]:
+def in_parallel[Piece, Result](
+    work: Callable[[Piece], Result], pieces: Sequence[Piece]
+) -> list[Result]:
     """Return `work(piece)` for each piece, in order. Nested calls run on their own thread.
 
     The caller works too, and takes the pieces of a helper that is slow to wake.

@@ -32,11 +32,11 @@ class Block:
     @classmethod
     def of(
         cls, span: slice, close: Array, far: Array, weights: Array, widths: Array | None = None
-    ) -> "Block":
+    ) -> Block:
         widths = np.ones(len(weights), np.uint8) if widths is None else widths.astype(np.uint8)
         return cls(span, close.astype(np.uint32), far.astype(np.uint32), weights, widths)
 
-    def unfolded(self) -> "Block":
+    def unfolded(self) -> Block:
         """The same constraints, with an entry each."""
         fans, offsets = np.nonzero(np.arange(WIDTH) < self.widths[:, None])
         return Block.of(self.span, self.close[fans], self.far[fans] + offsets, self.weights[fans])
@@ -51,7 +51,7 @@ class Constraints:
     has_threshold: bool
 
     @classmethod
-    def from_pairs(cls, pairs: Array, links: Array, weights: Array | None = None) -> "Constraints":
+    def from_pairs(cls, pairs: Array, links: Array, weights: Array | None = None) -> Constraints:
         weights = _normalised(weights, len(pairs))
         parts = []
         for rows in _rows_by_first_item(pairs):
@@ -62,7 +62,7 @@ class Constraints:
         return cls._joined(parts, has_threshold=True)
 
     @classmethod
-    def from_triplets(cls, triplets: Array, weights: Array | None = None) -> "Constraints":
+    def from_triplets(cls, triplets: Array, weights: Array | None = None) -> Constraints:
         """Rows of `triplets` are (anchor, closer, farther)."""
         weights = _normalised(weights, len(triplets))
         parts = []
@@ -74,7 +74,7 @@ class Constraints:
     @classmethod
     def from_neighbors(
         cls, anchors: Array, targets: Array, impostors: Array, as_pairs: bool = False
-    ) -> "Constraints":
+    ) -> Constraints:
         """Every (anchor, target, impostor) triplet, or the links and non-links that they name.
 
         `targets` and `impostors` have a row per anchor, padded with -1. No triplet is spelled
@@ -99,7 +99,7 @@ class Constraints:
         )
 
     @classmethod
-    def _joined(cls, parts: Sequence[tuple[Array, ...]], has_threshold: bool) -> "Constraints":
+    def _joined(cls, parts: Sequence[tuple[Array, ...]], has_threshold: bool) -> Constraints:
         blocks, start = [], 0
         for pairs, *fans in parts:
             span = slice(start, start + len(pairs))

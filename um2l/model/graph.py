@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -16,7 +15,7 @@ _ROWS_PER_BLOCK = 1024
 _MOST_ROW_BLOCKS = 32
 _MOST_CACHED_BYTES = 2**29
 
-_Cache: TypeAlias = dict[tuple[int, int], Features]
+type _Cache = dict[tuple[int, int], Features]
 
 
 class PairGraph:

@@ -19,7 +19,7 @@ class Judgements:
     weights: Array
 
     @classmethod
-    def of(cls, rows: Array, links: Array | None = None) -> "Judgements":
+    def of(cls, rows: Array, links: Array | None = None) -> Judgements:
         """Of equal weight. Pairs without labels are all links."""
         if links is None and rows.shape[1] == 2:
             links = np.ones(len(rows), bool)
@@ -28,15 +28,15 @@ class Judgements:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def take(self, chosen: Array) -> "Judgements":
+    def take(self, chosen: Array) -> Judgements:
         links = None if self.links is None else self.links[chosen]
         return Judgements(self.rows[chosen], links, self.weights[chosen])
 
-    def counted(self) -> "Judgements":
+    def counted(self) -> Judgements:
         """Without those of no weight."""
         return self.take(self.weights > 0)
 
-    def without_self_links(self, tell: Callable[[str], object]) -> "Judgements":
+    def without_self_links(self, tell: Callable[[str], object]) -> Judgements:
         """An item is at no distance from itself under any metric, so such a link shows nothing."""
         to_itself = np.asarray(self.links) & (self.rows[:, 0] == self.rows[:, 1])
         if not to_itself.any():
@@ -46,16 +46,16 @@ class Judgements:
         tell(f"Links from an item to itself ({to_itself.sum():,}) are left out.")
         return self.take(~to_itself)
 
-    def normalised(self) -> "Judgements":
+    def normalised(self) -> Judgements:
         """With a largest weight of one."""
         return replace(self, weights=self.weights / self.weights.max())
 
-    def renumbered(self) -> tuple[Array, "Judgements"]:
+    def renumbered(self) -> tuple[Array, Judgements]:
         """The items that are named, and the same judgements as positions among them."""
         used, rows = renumbered(self.rows)
         return used, replace(self, rows=rows)
 
-    def as_pairs(self) -> "Judgements":
+    def as_pairs(self) -> Judgements:
         """Triplets as all their close pairs, as links, and then all their far pairs."""
         if self.links is not None:
             return self

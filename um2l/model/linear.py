@@ -34,7 +34,7 @@ class LinearLoss(ABC):
         self._graph, self._blocks = objective.graph, objective.constraints.blocks
 
     @staticmethod
-    def of(objective: Objective, entries: Array) -> "LinearLoss":
+    def of(objective: Objective, entries: Array) -> LinearLoss:
         if entries.ndim == 2:
             return _OfWeights(objective, len(entries))
         few_pairs = len(objective.graph.pairs) < objective.graph.features.shape[0]

@@ -87,13 +87,13 @@ class Factored(Metrics):
     """Full or low-rank metrics; the parameters are the L_k, (K, r, d)."""
 
     @classmethod
-    def from_matrices(cls, matrices: Array) -> "Factored":
+    def from_matrices(cls, matrices: Array) -> Factored:
         """Factors of the PSD part of each matrix, leading direction first; zero rows stay zero."""
         values, vectors = np.linalg.eigh(matrices)
         factors = vectors.transpose(0, 2, 1) * np.sqrt(values.clip(0))[:, :, None]
         return cls(factors[:, ::-1] * matrices.any(axis=1, keepdims=True))
 
-    def principal(self) -> "Factored":
+    def principal(self) -> Factored:
         """The same metrics with orthogonal rows, longest first."""
         _, rotations = np.linalg.eigh(self._gram)
         return Factored(rotations[:, :, ::-1].transpose(0, 2, 1) @ self.parameters)
@@ -161,7 +161,7 @@ class Diagonal(Metrics):
     """Feature weightings; the parameters are the square roots of the weights, (K, 1, d)."""
 
     @classmethod
-    def from_weights(cls, weights: Array) -> "Diagonal":
+    def from_weights(cls, weights: Array) -> Diagonal:
         return cls(np.sqrt(weights.clip(0))[:, None, :])
 
     def measure(self, graph: PairGraph) -> Measurement:

@@ -61,10 +61,10 @@ class Objective:
     parts: Parts
 
     @classmethod
-    def build(cls, features: Features, constraints: Constraints, parts: Parts) -> "Objective":
+    def build(cls, features: Features, constraints: Constraints, parts: Parts) -> Objective:
         return cls(PairGraph(features, constraints.pairs), constraints, parts)
 
-    def at(self, alpha: float) -> "Objective":
+    def at(self, alpha: float) -> Objective:
         """The same problem under another alpha, sharing what is cached."""
         return replace(self, parts=replace(self.parts, alpha=alpha))
 

@@ -51,7 +51,7 @@ class Penalty(ABC):
         """Whether the optimum has whole rows at zero."""
         return False
 
-    def for_sum_of(self, count: int, alpha: float) -> tuple["Penalty", float]:
+    def for_sum_of(self, count: int, alpha: float) -> tuple[Penalty, float]:
         """The penalty and alpha that charge a sum as this one charges its `count` equal parts."""
         return self, alpha
 

@@ -49,27 +49,27 @@ class Reasons:
             distances += ((self.parameters[:, 1:] @ steps) ** 2).sum(axis=1)
         return distances.T
 
-    def select(self, chosen: Array | list[int]) -> "Reasons":
+    def select(self, chosen: Array | list[int]) -> Reasons:
         return replace(self, parameters=self.parameters[chosen], biases=self.biases[chosen])
 
-    def without(self, k: int) -> "Reasons":
+    def without(self, k: int) -> Reasons:
         return self.select(np.arange(len(self)) != k)
 
-    def joined(self, fresh: "Reasons") -> "Reasons":
+    def joined(self, fresh: Reasons) -> Reasons:
         """These and `fresh`, whose leak was fitted with these in place."""
         parameters = np.concatenate([self.parameters, fresh.parameters])
         return Reasons(parameters, np.append(self.biases, fresh.biases), fresh.leak, self.miss)
 
-    def masked(self, support: Array) -> "Reasons":
+    def masked(self, support: Array) -> Reasons:
         return replace(self, parameters=self.parameters * support[:, None, :])
 
-    def uncombined(self, columns: Array) -> "Reasons":
+    def uncombined(self, columns: Array) -> Reasons:
         """The same weights, with all of those of the marked columns on the diagonal."""
         parameters = self.parameters * ~columns
         parameters[:, 0, columns] = np.sqrt(self.weights[:, columns])
         return replace(self, parameters=parameters)
 
-    def shaken(self, added: Array, rng: np.random.Generator) -> "Reasons":
+    def shaken(self, added: Array, rng: np.random.Generator) -> Reasons:
         """Add about the weights `added`, (K, d), as noise: a parameter at zero cannot move."""
         size = np.sqrt(added / self.parameters.shape[1])[:, None, :]
         noise = size * rng.standard_normal(self.parameters.shape)

@@ -27,7 +27,7 @@ class Quartets(NamedTuple):
     biases: Array
 
     @classmethod
-    def of(cls, reasons: Reasons, offsets: Array) -> "Quartets":
+    def of(cls, reasons: Reasons, offsets: Array) -> Quartets:
         assert reasons.rank in (0, QUARTET)
         count, size = len(reasons), reasons.parameters.shape[2]
         parameters = reasons.parameters * (reasons.parameters**2 > _NEGLIGIBLE_WEIGHT)
@@ -67,7 +67,7 @@ class Steps:
     @classmethod
     def of(
         cls, steps_of: Callable[[slice], Array], n_pairs: int, signed: Array, offsets: Array
-    ) -> "Steps":
+    ) -> Steps:
         """`steps_of` gives a block of pairs as (comparisons, pairs)."""
         packs = empty_packs(n_pairs, len(signed), np.dtype(np.float32))
         steps = cls(packs, signed, offsets, n_pairs)
@@ -97,7 +97,7 @@ class Steps:
             .reshape(len(self.packs) * PACK, -1)[: self.n_pairs]
         )
 
-    def take(self, kept: Array) -> "Steps":
+    def take(self, kept: Array) -> Steps:
         rows = np.flatnonzero(kept).astype(np.uint32)
         packs = empty_packs(len(rows), len(self.signed), self.packs.dtype)
         copy_pairs(self.packs, *np.divmod(rows, PACK), packs)

@@ -32,11 +32,11 @@ class View(NamedTuple):
     lengths: Array
 
     @classmethod
-    def of(cls, points: Features, spreads: Array | None = None) -> "View":
+    def of(cls, points: Features, spreads: Array | None = None) -> View:
         spreads = np.zeros(points.shape[0], points.dtype) if spreads is None else spreads
         return cls(points, spreads, squared_lengths(points) + spreads)
 
-    def take(self, rows: Array | slice) -> "View":
+    def take(self, rows: Array | slice) -> View:
         return View(self.points[rows], self.spreads[rows], self.lengths[rows])
 
 
@@ -47,10 +47,10 @@ class Found(NamedTuple):
     positions: Array
 
     @classmethod
-    def nothing(cls, n_queries: int, count: int, dtype: np.dtype) -> "Found":
+    def nothing(cls, n_queries: int, count: int, dtype: np.dtype) -> Found:
         return cls(np.full((n_queries, count), np.inf, dtype), np.full((n_queries, count), -1))
 
-    def take(self, rows: Array | slice) -> "Found":
+    def take(self, rows: Array | slice) -> Found:
         return Found(self.distances[rows], self.positions[rows])
 
 

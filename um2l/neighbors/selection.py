@@ -35,7 +35,7 @@ class Scratch(NamedTuple):
     runs: Array
 
     @classmethod
-    def of(cls, lists: Lists, n_references: int) -> "Scratch":
+    def of(cls, lists: Lists, n_references: int) -> Scratch:
         count = max(lists.inside_distances.shape[1], lists.outside_distances.shape[1])
         size, runs = 2 * (count + WIDTH), np.empty(n_references // WIDTH + 2, np.uint32)
         return cls(np.empty(size, lists.lengths.dtype), np.empty(size, np.int64), runs)

@@ -17,11 +17,11 @@ class Voters(NamedTuple):
     counts: Array
 
     @classmethod
-    def everyone(cls, n_items: int) -> "Voters":
+    def everyone(cls, n_items: int) -> Voters:
         """The order is scrambled: in a table sorted by label, one class would win every tie."""
         return cls(np.random.default_rng(0).permutation(n_items), np.ones(n_items))
 
-    def interleaved(self, features: Features, labels: Array) -> "Voters":
+    def interleaved(self, features: Features, labels: Array) -> Voters:
         """Reordered, so that the first few of any equal rows hold the classes as all of them do."""
         cells = _Cells.of(features, labels, self.rows)
         starts, turns = cells.sizes.cumsum() - cells.sizes, np.empty(len(self.rows))
@@ -75,7 +75,7 @@ class _Cells(NamedTuple):
     kinds: Array
 
     @classmethod
-    def of(cls, features: Features, labels: Array, rows: Array) -> "_Cells":
+    def of(cls, features: Features, labels: Array, rows: Array) -> _Cells:
         _, kinds = np.unique(_row_keys(features)[rows], return_inverse=True)
         keys = kinds * (labels.max() + 1) + labels[rows]
         _, firsts, of_row, sizes = np.unique_all(keys)

@@ -24,7 +24,7 @@ class Lookup:
     order: list[int]
     about: dict[str, Any]
 
-    def packed(self, room: int) -> "Packed":
+    def packed(self, room: int) -> Packed:
         """As much as fits in `room` bytes."""
         packed = Packed(self.about)
         for item, listing in self.listings.items():

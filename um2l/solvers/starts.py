@@ -1,7 +1,5 @@
 """Metrics to start from."""
 
-from typing import TypeVar
-
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
@@ -9,8 +7,6 @@ from um2l.kernels.arrays import Features, scale_columns, squared_lengths
 from um2l.model.metrics import Diagonal, Factored, Metrics
 from um2l.model.objective import Objective
 from um2l.solvers.base import Solution
-
-Form = TypeVar("Form", bound=Metrics)
 
 #: The mean squared distance between two items at the start, in margins.
 TYPICAL_DISTANCE = 9.0
@@ -48,7 +44,7 @@ def as_factors(
     return Factored(factors * roots)
 
 
-def jittered(metrics: Form, amount: float, rng: np.random.Generator) -> Form:
+def jittered[Form: Metrics](metrics: Form, amount: float, rng: np.random.Generator) -> Form:
     """Add noise in proportion to each feature's weight, so that equal metrics can part."""
     parameters = metrics.parameters
     size = np.sqrt(revived(metrics).diagonals / parameters.shape[1])

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ import pandas as pd
 from um2l.files.atomic import atomic_path
 
 #: Values by subject, and then by measure.
-Measures: TypeAlias = dict[str, dict[str, float]]
+type Measures = dict[str, dict[str, float]]
 
 
 def in_turns(

@@ -44,7 +44,7 @@ class BlankableView(NamedTuple):
     pairs: list[tuple[int, int]]
 
     @classmethod
-    def of(cls, geometry: MetricGeometry, k: int, encoded: Array, view: View) -> "BlankableView":
+    def of(cls, geometry: MetricGeometry, k: int, encoded: Array, view: View) -> BlankableView:
         """`view` has the `encoded` voters under metric k."""
         space, present = geometry.space, ~telling_blanks(geometry, encoded)
         centred = geometry.place(encoded).features - space.means

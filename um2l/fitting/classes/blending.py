@@ -26,7 +26,7 @@ class Blend(NamedTuple):
     offsets: Array
 
     @classmethod
-    def fit(cls, shapes: Shapes, held_out: Array, truth: Array) -> "Blend":
+    def fit(cls, shapes: Shapes, held_out: Array, truth: Array) -> Blend:
         """Logistic regression on the `opinions` of rows that neither voted nor shaped a class."""
         is_true = truth[:, None] == np.arange(held_out.shape[2])
         plain = np.append([1.0, 0.0], np.zeros(held_out.shape[2]))
@@ -54,7 +54,7 @@ class Blend(NamedTuple):
         return self._asdict() | {"shapes": shapes}
 
     @classmethod
-    def from_tree(cls, tree: dict[str, Any]) -> "Blend":
+    def from_tree(cls, tree: dict[str, Any]) -> Blend:
         return cls(Shapes(**tree["shapes"]), tree["weights"], tree["offsets"])
 
 

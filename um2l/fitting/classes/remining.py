@@ -34,7 +34,7 @@ class Trial(NamedTuple):
     losses: Array
 
     @classmethod
-    def of(cls, metrics: Metrics, rows: LabelledRows, vote: Vote) -> "Trial":
+    def of(cls, metrics: Metrics, rows: LabelledRows, vote: Vote) -> Trial:
         metrics = rows.settings.parts.similarity.surviving(metrics)
         references, labels = views_of(rows.features, metrics), rows.labels
         asked = np.arange(0, len(labels), len(labels) // _ROWS_LEFT_OUT + 1)
@@ -44,7 +44,7 @@ class Trial(NamedTuple):
         best = scores.mean(axis=1).argmin()
         return cls(metrics, float(BANDWIDTHS[best]), scores[best])
 
-    def is_worse_than(self, other: "Trial") -> bool:
+    def is_worse_than(self, other: Trial) -> bool:
         return clearly_lower(other.losses, self.losses, _ERRORS, _LEAST_WORSENING)
 
 

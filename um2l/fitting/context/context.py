@@ -35,7 +35,7 @@ class Context:
         }
 
     @classmethod
-    def from_tree(cls, tree: dict[str, Any]) -> "Context":
+    def from_tree(cls, tree: dict[str, Any]) -> Context:
         curves: dict[str, Any] = {
             name: Curves(**tree[name]) for name in ("rivals", "network") if tree[name]
         }

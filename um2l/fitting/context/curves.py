@@ -38,7 +38,7 @@ class Curves:
             total += slopes @ _pieces(np.ascontiguousarray(values), edges)
         return -np.logaddexp(-total, self.miss)
 
-    def listed_or_not(self) -> "Curves":
+    def listed_or_not(self) -> Curves:
         """As if the surest pairs were all links, and only some of them listed."""
         return replace(self, level=self.level + np.logaddexp(0, self.miss), miss=-np.inf)
 
@@ -59,7 +59,7 @@ def fit_curves(features: Array, n_rising: int, sample: Sample, is_capped: bool) 
     """
     knots = np.quantile(features[: sample.n_links], _KNOTS, axis=0).T
     edges = np.pad(knots, [(0, 0), (1, 1)], constant_values=[(0, 0), (-np.inf, np.inf)])
-    design = np.vstack([*map(_pieces, features.T, edges), np.ones(len(features))]).T
+    design = np.vstack([*map(_pieces, features.T, edges, strict=True), np.ones(len(features))]).T
     shape = len(knots), len(_KNOTS) + 1
     bends = np.diff(np.eye(shape[1]), axis=0) * (1e3 if is_capped else 1)
     precision = np.diag([*[0.0] * knots.shape[0] * shape[1], 1e-4, _MISS_RIDGE])
@@ -96,7 +96,7 @@ class _Problem:
     precision: Array
     least: Array
 
-    def half(self, first: int) -> "_Problem":
+    def half(self, first: int) -> _Problem:
         by_pair = ("design", "is_link", "offsets", "weights")
         return replace(self, **{name: getattr(self, name)[first::2].copy() for name in by_pair})
 

@@ -35,7 +35,7 @@ class _Surroundings:
     passes: Array
 
     @classmethod
-    def of(cls, graph: sparse.csr_array, profiles: Array) -> "_Surroundings":
+    def of(cls, graph: sparse.csr_array, profiles: Array) -> _Surroundings:
         passes = normalize(profiles + graph @ profiles) / np.sqrt(1 + graph.sum(axis=1))[:, None]
         return cls(_OWN_SHARE * profiles + graph @ passes, passes)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,9 +14,9 @@ from um2l.kernels.arrays import Array, spans
 from um2l.kernels.threads import in_parallel
 
 #: From pairs to numbers, the largest for the best. Minus infinity rules a pair out.
-Score: TypeAlias = Callable[[Array], Array]
+type Score = Callable[[Array], Array]
 #: From queries and a count to the positions of some partners for each, or -1.
-Proposer: TypeAlias = Callable[[Array, int], Array]
+type Proposer = Callable[[Array, int], Array]
 
 #: So few pairs, or so few queries, are measured sooner than an index is built.
 _FEW_PAIRS, _FEW_QUERIES = 2**22, 64

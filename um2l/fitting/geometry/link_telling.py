@@ -25,7 +25,7 @@ class _Teller(NamedTuple):
 
 
 def telling_columns(
-    model: "LinkGeometry", cells: Cells, pairs: Array, reasons: Array, count: int, unlinked: Array
+    model: LinkGeometry, cells: Cells, pairs: Array, reasons: Array, count: int, unlinked: Array
 ) -> tuple[Array, Array]:
     """Both are (p, count), padded with -1."""
     comparisons = model.comparisons
@@ -61,7 +61,7 @@ def telling_columns(
 
 
 def _by_set(
-    model: "LinkGeometry", k: int, items: list[Any], pairs: Array, unlinked: Array
+    model: LinkGeometry, k: int, items: list[Any], pairs: Array, unlinked: Array
 ) -> tuple[Array, Array]:
     """How alike and how apart the pairs are in each set of columns, (2, sets, p); and the spreads.
 
@@ -87,7 +87,7 @@ def _by_set(
     return np.array(verdicts) * is_known, spreads
 
 
-def _teller(model: "LinkGeometry", at: int, cells: Cells, items: list[Any]) -> _Teller | None:
+def _teller(model: LinkGeometry, at: int, cells: Cells, items: list[Any]) -> _Teller | None:
     """A view is told by its source. A blend of columns of all kinds says nothing of any one."""
     comparisons = model.comparisons
     for owner in np.unique(comparisons.owners[comparisons.set_members[at] > 0]):

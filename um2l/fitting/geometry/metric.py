@@ -102,7 +102,7 @@ class MetricGeometry(Geometry):
         fitted = self.space, self.metrics, self.column_variances
         return telling_columns(*fitted, features, blanks, pairs, reasons, count, unlinked)
 
-    def search_among(self, table: TypedTable) -> "_EmbeddedItems":
+    def search_among(self, table: TypedTable) -> _EmbeddedItems:
         return _EmbeddedItems(self, self.views(table.encoded()))
 
     def embed(self, table: TypedTable, reasons: list[int]) -> Features:

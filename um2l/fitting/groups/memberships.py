@@ -47,7 +47,7 @@ class Links:
     n_items: int
     is_other: Array | None = None
 
-    def take(self, chosen: Array) -> "Links":
+    def take(self, chosen: Array) -> Links:
         return replace(self, pairs=self.pairs[chosen], densities=self.densities[chosen])
 
     def rates(self, fit: GroupFit) -> Array:

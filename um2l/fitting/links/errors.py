@@ -19,7 +19,7 @@ class Noise(NamedTuple):
     inflation: float
 
     @classmethod
-    def of(cls, likelihood: PairLikelihood, reasons: Reasons) -> "Noise":
+    def of(cls, likelihood: PairLikelihood, reasons: Reasons) -> Noise:
         steps, errors = likelihood.steps, likelihood.gradient(reasons).by_pairs
         information, odds = likelihood.information(reasons), steps.odds(reasons)
         ends, variances = _ends(likelihood), [np.empty((2, 0))]

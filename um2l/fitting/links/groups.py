@@ -29,7 +29,7 @@ class Memberships(NamedTuple):
     affinities: Array
 
     @classmethod
-    def of(cls, graph: sparse.csr_array, rng: np.random.Generator) -> "Memberships":
+    def of(cls, graph: sparse.csr_array, rng: np.random.Generator) -> Memberships:
         count = min(_MOST_GROUPS, graph.shape[0] // FEWEST_HOLDERS + 1)
         options = {"init": "nndsvd", "max_iter": _ITERATIONS, "random_state": rng.integers(2**31)}
         with warnings.catch_warnings():

@@ -20,7 +20,7 @@ def with_plausible(pruner: Pruner, reasons: Reasons) -> Reasons | None:
     likelihood, offer, steps = pruner.likelihood, pruner.offer, pruner.likelihood.steps
     numbers, used = steps.signed & offer.basic, offer.columns[reasons.weights.any(axis=0)]
     unused = np.flatnonzero(numbers & ~np.isin(offer.columns, used))
-    if not len(unused) or not (n_used := numbers.sum() - len(unused)):
+    if not len(unused) or not (n_used := int(numbers.sum()) - len(unused)):
         return None
     prior = np.log(n_used / max(offer.n_columns - n_used, 1) / len(reasons))
     gaps = np.ascontiguousarray(steps.comparisons(unused).T ** 2)

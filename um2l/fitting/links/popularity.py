@@ -30,8 +30,8 @@ class Coordinates(NamedTuple):
     """
 
     start: Array
-    popularity: Callable[[Array], "Popularity"]
-    penalised: Callable[["Popularity", Array], tuple[float, Array]]
+    popularity: Callable[[Array], Popularity]
+    penalised: Callable[[Popularity, Array], tuple[float, Array]]
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Popularity:
     information: Array | None = None
 
     @classmethod
-    def none(cls, traits: list[Array], n_items: int) -> "Popularity":
+    def none(cls, traits: list[Array], n_items: int) -> Popularity:
         return cls(traits, np.zeros(n_items), {}, {})
 
     @property
@@ -71,7 +71,7 @@ class Popularity:
             self.own,
         )
 
-    def chosen(self, slopes: Array, information: Array, price: float) -> "Popularity":
+    def chosen(self, slopes: Array, information: Array, price: float) -> Popularity:
         """The priors that the evidence favours, or no popularity unless it earns its `price`.
 
         `slopes` and `information` are the loss's derivatives by each item's present value.

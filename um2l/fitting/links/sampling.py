@@ -23,7 +23,7 @@ class Sample(NamedTuple):
     weights: Array
     rates: Array
 
-    def thinned(self, most: int, rng: np.random.Generator) -> "Sample":
+    def thinned(self, most: int, rng: np.random.Generator) -> Sample:
         """At most so many pairs. Links are rarer, so they may fill a third of the room."""
         n_others = len(self.pairs) - self.n_links
         if len(self.pairs) <= most:
@@ -38,7 +38,7 @@ class Sample(NamedTuple):
     def as_judgements(self) -> Judgements:
         return Judgements(self.pairs, np.arange(len(self.pairs)) < self.n_links, self.weights)
 
-    def including(self, pairs: Array) -> "Sample":
+    def including(self, pairs: Array) -> Sample:
         """With all these pairs for certain, which were chosen without looking at the links."""
         keys, own = np.unique(pair_keys(pairs)), pair_keys(self.pairs)
         fresh = pairs_of(_without(keys, own))
@@ -64,7 +64,7 @@ class Sampler(NamedTuple):
     among: Array
     is_other: Array | None = None
 
-    def favouring(self, held: sparse.csr_array) -> "Sampler":
+    def favouring(self, held: sparse.csr_array) -> Sampler:
         """These holdings count for as much as all the others together."""
         others = _shared_values(self.holdings, held.shape[0])
         return self._replace(holdings=[sparse.csr_array(others), held])

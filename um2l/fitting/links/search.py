@@ -142,11 +142,11 @@ class ReasonSearch:
             )
         return reasons
 
-    def _taking(self, popular: "ReasonSearch", broad: Reasons) -> tuple[Reasons, bool]:
+    def _taking(self, popular: ReasonSearch, broad: Reasons) -> tuple[Reasons, bool]:
         self.likelihood, self.popularity = popular.likelihood, popular.popularity
         return broad, True
 
-    def _beats(self, narrow: Reasons, popular: "ReasonSearch", broad: Reasons) -> bool:
+    def _beats(self, narrow: Reasons, popular: ReasonSearch, broad: Reasons) -> bool:
         """Once each has its popularity, and has paid for what it was free to choose."""
         pruner, trial = popular._pruner(broad), replace(self)
         bar = popular.likelihood.loss(broad) + pruner.inflation * np.count_nonzero(broad.weights)
@@ -157,7 +157,7 @@ class ReasonSearch:
         score = replace(pruner, likelihood=trial.likelihood).score(narrow)
         return bool(score + trial.popularity.freedom < bar)
 
-    def _needs_breadth(self, narrow: Reasons, popular: "ReasonSearch", broad: Reasons) -> bool:
+    def _needs_breadth(self, narrow: Reasons, popular: ReasonSearch, broad: Reasons) -> bool:
         """Whether the broad reason's further comparisons earn a price together."""
         pruner, strength = popular._pruner(broad), popular.strength(broad, is_broad=True)
         alike = descend(self.likelihood, narrow, strength, self.budget).reasons

@@ -29,7 +29,7 @@ class PrincipalScores(NamedTuple):
     scores: Array
 
     @classmethod
-    def of(cls, rows: Features, rng: np.random.Generator) -> "PrincipalScores":
+    def of(cls, rows: Features, rng: np.random.Generator) -> PrincipalScores:
         rows = rows.astype(np.float32, copy=False)
         sample = rows[:: rows.shape[0] // _MOST_ROWS + 1]
         if min(sample.shape) <= _MOST_COMPONENTS and sample.shape[1] < _MOST_ROWS:
@@ -39,7 +39,7 @@ class PrincipalScores(NamedTuple):
             axes = randomized_svd(sample, count, n_iter=2, random_state=rng.integers(2**31))[2].T
         return cls(axes, rows @ axes)
 
-    def leading(self) -> "PrincipalScores":
+    def leading(self) -> PrincipalScores:
         """Few enough for popularity and for groups, which gain nothing from the rest."""
         return PrincipalScores(
             self.axes[:, : _MOST_COMPONENTS // 2], self.scores[:, : _MOST_COMPONENTS // 2]

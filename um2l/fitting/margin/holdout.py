@@ -26,7 +26,7 @@ class Holdout:
     @classmethod
     def split(
         cls, judgements: Judgements, n_items: int, rng: np.random.Generator
-    ) -> "Holdout | None":
+    ) -> Holdout | None:
         """None where there are too few judgements to spare any."""
         rows = np.sort(rng.permutation(len(judgements))[:_MOST_ROWS])
         # A row is held out with its first item in a random order of the items.

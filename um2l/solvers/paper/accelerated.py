@@ -117,5 +117,5 @@ def _extrapolated(current: Iterate, previous: Iterate, momentum: float) -> tuple
     def ahead(now: Any, before: Any) -> Any:
         return now + momentum * (now - before)
 
-    point = Point(*map(ahead, current.point, previous.point))
+    point = Point(*map(ahead, current.point, previous.point, strict=True))
     return point, ahead(current.distances, previous.distances)

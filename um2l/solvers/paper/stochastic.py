@@ -191,7 +191,7 @@ class Stochastic(ProximalSolver):
 
     def _run(
         self,
-        descent: "StochasticDescent",
+        descent: StochasticDescent,
         batches: Batches,
         count: int,
         budget: Budget,
