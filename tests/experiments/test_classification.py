@@ -122,7 +122,6 @@ def results():
             "validation_error": {"slow": [0.2, np.nan], "plain": [0.1, 0.3]},
             "soft_error": {"slow": [0.04, np.nan], "plain": [0.09, 0.25]},
             "soft_validation_brier": {"slow": [0.1, np.nan], "plain": [0.2, 0.4]},
-            "n_tested": {name: [1000, 1000] for name in groups},
         },
         {name: {"group": group, "options": {}} for name, group in groups.items()},
     )
@@ -130,8 +129,43 @@ def results():
 
 def test_a_stopped_method_ranks_last_and_loses(results):
     assert tables.ranks(results).means.to_numpy().tolist() == [[2, 1, 3], [1, 3, 2], [1.5, 2, 2.5]]
-    assert tables.wins(results).means.to_numpy().tolist() == [[1, 0, 1], [1, 1, 0], [1, 0, 1]]
+    assert tables.wins(results).means.to_numpy().tolist() == [[1, 0, 1], [2, 0, 0], [1, 0, 1]]
     assert "| N/A" in tables.error(results).to_markdown()
+
+
+def wins_of(mine, **rivals):
+    """The table for one data set, from each method's error on each seed."""
+    errors = pd.DataFrame({"mine": mine} | rivals).rename_axis(index="seed", columns="method")
+    scores = errors.stack().rename("value").reset_index().assign(dataset="a", measure="error")
+    methods = {"mine": {"group": "ours"}} | {name: {} for name in rivals}
+    return tables.wins(Results(scores, pd.DataFrame(), {"a": {"title": "A"}}, methods, {}))
+
+
+WON, UNCLEAR, LOST = [1, 0, 0], [0, 1, 0], [0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("mine", "theirs", "counts"),
+    [
+        ([0.1, 0.2, 0.3], [0.102, 0.203, 0.302], WON),
+        ([0.1, 0.2, 0.3], [0.098, 0.197, 0.298], LOST),
+        ([0.1, 0.2, 0.3], [0.4, 0.21, 0.5], UNCLEAR),
+        ([0.1, 0.2, 0.3], [0.01, 0.11, np.nan], WON),
+        ([0.1, 0.2, np.nan], [0.5, 0.6, 0.7], LOST),
+        ([0.1, 0.2, np.nan], [0.5, 0.6, np.nan], UNCLEAR),
+        ([0.1], [0.9], UNCLEAR),
+        ([0.1], [np.nan], WON),
+    ],
+)
+def test_a_win_takes_a_steady_gap_or_a_stopped_rival(mine, theirs, counts):
+    table = wins_of(mine, rival=theirs)
+    assert table.means.to_numpy().tolist() == [counts, counts]
+    assert ("no verdict" in table.caption) == (len(mine) == 1)
+
+
+def test_the_lowest_rival_is_one_method_on_all_seeds():
+    table = wins_of([0.2, 0.2, 0.2], early=[0.1, 0.1, 0.4], late=[0.4, 0.4, 0.1])
+    assert table.means.loc["The lowest of these"].tolist() == UNCLEAR
 
 
 def test_the_best_rival_is_chosen_without_the_test_part(results):
@@ -143,7 +177,7 @@ def test_the_best_rival_is_chosen_without_the_test_part(results):
 
 def test_a_rival_without_a_vote_counts_in_the_wins_alone():
     errors = {"mine": [0.1, 0.2], "plain": [0.3, 0.3], "svm": [0.01, 0.01]}
-    measures = {"error": errors, "n_tested": {name: [1000, 1000] for name in errors}}
+    measures = {"error": errors}
     for name in "validation_error", "soft_error", "soft_validation_brier":
         measures[name] = {"plain": [0.3, 0.3]}
     groups = {"mine": "ours", "plain": "plain", "svm": "general"}

@@ -1,5 +1,6 @@
 """The draws, rivals, scores, tables and claims of `hidden_links` and `matching`."""
 
+from dataclasses import replace
 from itertools import product
 
 import networkx as nx
@@ -109,5 +110,8 @@ def test_a_loss_on_one_network_shows_beside_a_good_geometric_mean():
     rows += [("cora_split", "um2l", "auc", 0.97), ("citeseer_split", "um2l", "auc", 0.97)]
     results = results_of(rows)
     assert against_rivals(results).means["adamic_adar"].tolist() == pytest.approx([8, 0.5, 2])
+    assert CLAIMS["hidden_links"][0].judge(results).outcome == "not testable"
+    two_seeds = pd.concat(results.scores.assign(seed=seed) for seed in (0, 1))
+    results = replace(results, scores=two_seeds)
     verdicts = [claim.judge(results).outcome for claim in CLAIMS["hidden_links"]]
     assert verdicts == ["not reproduced", "reproduced", "not reproduced"]

@@ -17,12 +17,12 @@ def published(experiment):
     return pd.read_csv(CHECKOUT / f"data/published/{experiment}.csv")
 
 
-def verdicts(experiment, cells, **methods):
-    """Judge 30 seeds whose scores are the cells' means, less and plus their deviations."""
+def verdicts(experiment, cells, n_seeds=30, **methods):
+    """Judge seeds whose scores are the cells' means, less and plus their deviations."""
     spread = cells.get("deviation", 0 * cells["mean"]).fillna(0)
     scores = pd.concat(
         cells.assign(seed=seed, value=cells["mean"] + sign * spread)
-        for seed, sign in enumerate((-1, 1) * 15)
+        for seed, sign in enumerate(np.resize((-1, 1), n_seeds))
     )
     has_numbers = (CHECKOUT / f"data/published/{experiment}.csv").exists()
     results = Results(
@@ -85,9 +85,13 @@ def test_the_claims_about_convergence(holds, outcome):
     assert verdicts("convergence", pd.concat(rows)) == [outcome] * 7
 
 
-def test_the_claims_about_classification():
+def errors_as_claimed():
     order = ["rgs", "ads", "mmlmnn", "plml", "local_scml", "sca", "isd", "lmnn", "itml", "eig"]
-    errors = dict(zip([*order, "euclidean"], np.linspace(0.1, 0.2, 11), strict=True))
+    return dict(zip([*order, "euclidean"], np.linspace(0.1, 0.2, 11), strict=True))
+
+
+def test_the_claims_about_classification():
+    errors = errors_as_claimed()
     seconds = dict.fromkeys(errors, 1.0)
     spreads = dict.fromkeys(errors, 0.01)
     as_claimed = [
@@ -100,6 +104,54 @@ def test_the_claims_about_classification():
         cells("fit_seconds", seconds | {"plml": 0.1}),
     ]
     assert verdicts("classification", pd.concat(opposite))[:7] == [NO] * 4 + [YES] + [NO] * 2
+
+
+def test_a_lower_mean_error_within_chance_is_not_better():
+    errors, noisy = errors_as_claimed(), dict.fromkeys(["rgs", "lmnn", "itml", "eig"], 0.09)
+    steady = verdicts("classification", cells("error", errors), n_seeds=3)
+    assert steady[:5] == [YES, YES, YES, YES, NO]
+    unsteady = verdicts("classification", cells("error", errors, deviations=noisy), n_seeds=3)
+    assert unsteady[:5] == [YES, NO, YES, NO, NO]
+    assert verdicts("classification", cells("error", errors), n_seeds=1)[:5] == [UNKNOWN] * 5
+
+
+@pytest.mark.parametrize(
+    ("stopped", "ends"),
+    [
+        (["ads"], [YES, YES, YES, YES, NO]),
+        (["ads", "rgs"], [NO, NO, YES, YES, NO]),
+        (["mmlmnn", "plml", "local_scml", "sca"], [YES, YES, NO, NO, YES]),
+    ],
+)
+def test_a_stopped_classifier_loses(stopped, ends):
+    errors = errors_as_claimed() | dict.fromkeys(stopped, np.nan)
+    assert verdicts("classification", cells("error", errors), n_seeds=3)[:5] == ends
+
+
+def test_a_stopped_count_of_metrics_is_not_as_good_as_the_best():
+    errors = {"ads@1": 0.2, "ads@5": 0.1, "ads@10": np.nan}
+    rows = pd.concat([cells("error", errors), cells("n_classes", dict.fromkeys(errors, 10))])
+    assert verdicts("metric_count", rows, ads={"sweep": {"values": [1, 5, 10]}})[2] == NO
+
+
+@pytest.mark.parametrize(
+    ("recall", "spread", "ends"),
+    [(0.4, 0, [YES, YES]), (0.4, 0.1, [YES, NO]), (0.19, 0.1, [YES, NO]), (0.19, 0, [NO, NO])],
+)
+def test_suggestions_are_ahead_or_behind_only_beyond_chance(recall, spread, ends):
+    rows = cells("recall", {"um2l": recall, "adamic_adar": 0.2}, deviations={"um2l": spread})
+    assert verdicts("hidden_links", rows, n_seeds=3)[:2] == ends
+
+
+@pytest.mark.parametrize(("spread", "outcome"), [(0, YES), (1, NO)])
+def test_ovs_and_a_strong_penalty_fall_behind_only_beyond_chance(spread, outcome):
+    errors = {"pair_ads": 0.1, "pair_ovs": 0.3, "triplet_ads": 0.1, "triplet_ovs": 0.1}
+    rows = cells("error", errors, deviations={"pair_ovs": 0.2 * spread})
+    assert verdicts("ablation", rows, n_seeds=3)[5] == outcome
+    counts = {"ads_by_alpha@1": 3, "ads_by_alpha@2": 2}
+    rows = cells("view_count", counts, "objects", {"ads_by_alpha@2": spread})
+    sweep = {"sweep": {"values": [1, 2]}}
+    assert verdicts("views", rows, n_seeds=3, ads_by_alpha=sweep)[5] == outcome
 
 
 @pytest.mark.parametrize(("n_classes", "serves"), [(4, YES), (9, NO)])

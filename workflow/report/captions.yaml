@@ -55,7 +55,7 @@ classification:
   tables:
     error: "Figure 2 in numbers: test error"
     ranks: Ranks
-    wins: Wins, ties and losses
+    wins: Wins and losses, by the paired test
     vote: What the vote contributes
   figures:
     error: The test error of every method, by group (NIPS supplement, Figure 2).

@@ -1,15 +1,17 @@
 """Errors, fit times, ranks, paired counts, and the vote's share of the gain."""
 
+from collections import Counter
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from um2l.experiments.classification.captions import describe_sample
+from um2l.experiments.classification.stopped import compare_unless_stopped
 from um2l.experiments.results import Results
 from um2l.experiments.table import Table
 
-_OUTCOMES = ("wins", "ties", "losses")
+_OUTCOMES = {"better": "wins", "unclear": "unclear", "worse": "losses"}
 
 
 def error(results: Results) -> Table:
@@ -33,24 +35,27 @@ def ranks(results: Results) -> Table:
 
 def wins(results: Results) -> Table:
     ours, rivals = _sides(results)
-    errors = _mean_errors(results)
-    n_tested = _by_split(results, "n_tested").groupby("dataset").mean().max(axis=1)
+    errors = _by_split(results, "error")
     opponents = {results.label(name): errors[name] for name in rivals}
-    opponents["The lowest of these"] = errors[rivals].min(axis=1)
+    opponents["The lowest of these"] = _lowest_on_each_set(errors[rivals])
     counts = {
         opponent: {
             f"{results.label(name)}: {outcome}": count
             for name in ours
-            for outcome, count in zip(
-                _OUTCOMES, _tally(errors[name], theirs, n_tested), strict=True
-            )
+            for outcome, count in _tally(errors[name], theirs).items()
         }
         for opponent, theirs in opponents.items()
     }
+    n_seeds = len(results.seeds(results.plain_methods()))
+    test = (
+        f"by a two-sided paired t-test at 5% on the test errors of the {n_seeds} shared seeds. "
+        "Unclear does not mean equal: a few seeds show only a steady gap."
+        if n_seeds > 1
+        else "by a paired t-test over the seeds. This run has one seed, which gives no verdict."
+    )
     caption = (
-        "Data sets won, tied and lost, by the mean difference over the same splits. It is a tie "
-        "when that is within one standard error of the lower test error, sqrt(e (1 - e) / test "
-        "rows). A method that met the time limit loses."
+        f"Data sets won, unclear and lost, {test} A method that met the time limit on any seed "
+        "loses to one that did not. The last row takes each set's rival of the lowest mean error."
     )
     return _exact(caption, pd.DataFrame(counts).T.rename_axis("Against"), None, 0)
 
@@ -95,12 +100,20 @@ def _chosen(
     return chosen.reindex(errors.index), names
 
 
-def _tally(ours: pd.Series, theirs: pd.Series, n_tested: pd.Series) -> tuple[int, int, int]:
-    lower = np.fmin(ours, theirs).fillna(0)
-    margin = np.sqrt(lower * (1 - lower) / n_tested[ours.index])
-    gain = theirs.fillna(np.inf) - ours.fillna(np.inf)
-    won, lost = int((gain > margin).sum()), int((gain < -margin).sum())
-    return won, len(gain) - won - lost, lost
+def _lowest_on_each_set(errors: pd.DataFrame) -> pd.Series:
+    """The errors of one method a set: the lowest of each seed would be no method's."""
+    return pd.concat(
+        rows[rows.mean(skipna=False).fillna(np.inf).idxmin()]
+        for _, rows in errors.groupby("dataset", sort=False)
+    )
+
+
+def _tally(our_errors: pd.Series, their_errors: pd.Series) -> dict[str, int]:
+    found = Counter[str](
+        compare_unless_stopped(-errors, -their_errors[errors.index])
+        for _, errors in our_errors.groupby("dataset")
+    )
+    return {heading: found[outcome] for outcome, heading in _OUTCOMES.items()}
 
 
 def _sides(results: Results) -> tuple[list[str], list[str]]:

@@ -59,10 +59,10 @@ def _triplet_ads_leads(results: Results) -> Finding:
 def _ovs_falls_behind(results: Results) -> Finding:
     methods = ["pair_ads", "pair_ovs", "triplet_ads", "triplet_ovs"]
     means, spreads = (summary(results, "error", methods, statistic=s) for s in ("mean", "std"))
-    behind = [
-        (means[f"{form}_ovs"] > means[f"{form}_ads"] + spreads[f"{form}_ads"]).sum()
-        for form in ("pair", "triplet")
-    ]
+    gains, behind = -by_seed(results, "error", methods), []
+    for ads, ovs in (methods[:2], methods[2:]):
+        is_worse = outcomes(gains, ovs, [ads])[ads] == "worse"
+        behind.append((is_worse & (means[ovs] > means[ads] + spreads[ads])).sum())
     return any(behind), f"{behind[0]} of {len(means)} sets with pairs, {behind[1]} with triplets"
 
 
@@ -100,7 +100,7 @@ CLAIMS = [
     Claim(
         _SOURCE,
         "OVS sometimes falls well behind.",
-        "On some set its error is over a standard deviation above that of ADS.",
+        "On some set its error is worse than that of ADS, and by over a standard deviation.",
         _ovs_falls_behind,
     ),
 ]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from um2l.comparing import compare
+from um2l.experiments.classification.stopped import compare_unless_stopped
 from um2l.experiments.results import Results
 
 REPRODUCED, NOT_REPRODUCED, NOT_TESTABLE = "reproduced", "not reproduced", "not testable"
@@ -84,7 +85,7 @@ def outcomes(scores: pd.DataFrame, ours: str, rivals: Sequence[str]) -> pd.DataF
     """The one test on `by_seed`'s scores, higher being better: a row a set, a column a rival."""
     return pd.DataFrame.from_dict(
         {
-            dataset: {rival: compare(rows[ours], rows[rival]) for rival in rivals}
+            dataset: {rival: compare_unless_stopped(rows[ours], rows[rival]) for rival in rivals}
             for dataset, rows in scores.groupby("dataset", sort=False)
         },
         orient="index",

@@ -3,7 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from um2l.experiments.replication.claims import Claim, Finding, in_most, listed, summary
+from um2l.experiments.replication.claims import (
+    Claim,
+    Finding,
+    by_seed,
+    in_most,
+    listed,
+    outcomes,
+    summary,
+)
 from um2l.experiments.results import Results
 
 _SOURCE = "NIPS 4.2"
@@ -13,36 +21,53 @@ _RIVALS = [*_LOCAL, *_GLOBAL, "euclidean"]
 _OURS = ["ads", "rgs"]
 
 
-def _errors(results: Results, datasets: list[str] | None = None) -> pd.DataFrame:
-    errors = summary(results, "error", _OURS + _RIVALS, datasets).round(12)
-    return errors.apply(lambda row: row.fillna(row.max()), axis=1)
+def _gains(results: Results, datasets: list[str] | None = None) -> pd.DataFrame:
+    """Negated errors, by set and seed. A method that was stopped once has none on that set."""
+    errors = by_seed(results, "error", _OURS + _RIVALS, datasets)
+    return -errors.mask(errors.isna().groupby("dataset").transform("any"))
+
+
+def _with_groups(gains: pd.DataFrame) -> pd.DataFrame:
+    filled = gains.apply(lambda row: row.fillna(row.min()), axis=1)
+    return gains.assign(
+        local=filled[_LOCAL].mean(axis=1),
+        single=filled[_GLOBAL].mean(axis=1),
+        median=filled.median(axis=1),
+    ).round(12)  # or rounding alone could make one of two equal groups better
+
+
+def _better_on_most(found: pd.Series) -> Finding:
+    holds, count = in_most(found == "better", "sets")
+    return holds, f"better on {count}, and worse on {(found == 'worse').sum()}"
 
 
 def _best_on_most_sets(results: Results) -> Finding:
-    errors = _errors(results)
-    best = errors[_OURS].min(axis=1) <= errors[_RIVALS].min(axis=1)
-    return best.mean() >= 7 / 8, f"{best.sum()} of {len(best)} sets"
+    gains = _gains(results)
+    found = pd.concat({name: outcomes(gains, name, _RIVALS) for name in _OURS})
+    unbeaten, ahead = (
+        holds.all(axis=1).groupby(level=1).any() for holds in (found != "worse", found == "better")
+    )
+    evidence = f"{unbeaten.sum()} of {len(unbeaten)} sets; better than all on {ahead.sum()}"
+    return unbeaten.mean() >= 7 / 8, evidence
 
 
 def _rgs_beats_ads(results: Results) -> Finding:
-    errors = _errors(results)
-    return in_most(errors["rgs"] < errors["ads"], "sets")
+    return _better_on_most(outcomes(_gains(results), "rgs", ["ads"])["ads"])
 
 
 def _mmlmnn_is_competitive(results: Results) -> Finding:
-    errors = _errors(results)
-    return in_most(errors["mmlmnn"] <= errors.median(axis=1), "sets")
+    found = outcomes(_with_groups(_gains(results)), "mmlmnn", ["median"])
+    return in_most(found["median"] != "worse", "sets")
 
 
 def _local_beats_global(results: Results) -> Finding:
-    errors = _errors(results)
-    return in_most(errors[_LOCAL].mean(axis=1) < errors[_GLOBAL].mean(axis=1), "sets")
+    return _better_on_most(outcomes(_with_groups(_gains(results)), "local", ["single"])["single"])
 
 
 def _local_loses_on_page_blocks(results: Results) -> Finding:
-    errors = _errors(results, ["page_blocks"]).iloc[0]
-    local, single = errors[_LOCAL].mean(), errors[_GLOBAL].mean()
-    return local > single, f"{local:.4f} against {single:.4f}"
+    gains = _with_groups(_gains(results, ["page_blocks"]))
+    loses = outcomes(gains, "local", ["single"])["single"].item() == "worse"
+    return loses, f"{-gains['local'].mean():.4f} against {-gains['single'].mean():.4f}"
 
 
 def _sca_is_unstable(results: Results) -> Finding:
@@ -61,32 +86,34 @@ CLAIMS = [
     Claim(
         _SOURCE,
         "ADS or RGS is the best on seven of eight sets.",
-        "On as large a share of ours, no method of the paper's has a lower mean error. The text "
-        "names only two of its sets, so the others are stand-ins.",
+        "On as large a share of ours, one of the two is worse than none of the paper's rivals, by "
+        "the paired test over the seeds. A stopped method loses. The text names only two of its "
+        "sets, so the others are stand-ins.",
         _best_on_most_sets,
     ),
     Claim(
         _SOURCE,
         "RGS generally does better than ADS.",
-        "Its error is lower on over half of the sets.",
+        "By the same test, its error is better on over half of the sets.",
         _rgs_beats_ads,
     ),
     Claim(
         _SOURCE,
         "mmLMNN is competitive on most sets.",
-        "On over half, its error is at most the median of the paper's methods.",
+        "On over half, that test finds it no worse than each seed's median of the paper's methods.",
         _mmlmnn_is_competitive,
     ),
     Claim(
         _SOURCE,
         "Local methods do better than global ones.",
-        "On over half of the sets, the paper's local rivals have the lower mean error.",
+        "On over half of the sets, that test finds each seed's mean error of the paper's local "
+        "rivals better than that of the global ones. A stopped one takes the seed's worst error.",
         _local_beats_global,
     ),
     Claim(
         _SOURCE,
         "Local methods overfit on Page-blocks.",
-        "There, their mean error is above that of the global ones.",
+        "There, the same comparison finds them worse.",
         _local_loses_on_page_blocks,
     ),
     Claim(

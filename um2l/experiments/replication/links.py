@@ -5,7 +5,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from um2l.experiments.replication.claims import Claim, Finding, listed, on_all, summary
+from um2l.experiments.replication.claims import (
+    Claim,
+    Finding,
+    beats_all,
+    by_seed,
+    listed,
+    on_all,
+    outcomes,
+    summary,
+)
 from um2l.experiments.results import Results
 
 _OURS = "our target"
@@ -13,20 +22,23 @@ _LEAST_RATIO = 1.2
 _LEAST_F1 = {"dblp_acm": 0.985, "amazon_google": 0.75, "abt_buy": 0.9}
 
 
-def _recall_ratios(results: Results) -> pd.Series:
+def _recall(results: Results) -> pd.DataFrame:
     asked = set(results.scores.loc[results.scores["measure"] == "recall", "dataset"])
     networks = [name for name in results.datasets if name in asked]
-    recall = summary(results, "recall", ["um2l", "adamic_adar"], networks)
-    return recall["um2l"] / recall["adamic_adar"]
+    return by_seed(results, "recall", ["um2l", "adamic_adar"], networks)
 
 
 def _never_behind(results: Results) -> Finding:
-    return on_all(results, _recall_ratios(results) >= 1)
+    found = outcomes(_recall(results), "um2l", ["adamic_adar"])["adamic_adar"]
+    holds, evidence = on_all(results, found != "worse")
+    return holds, f"{evidence}; better on {(found == 'better').sum()}"
 
 
 def _well_ahead(results: Results) -> Finding:
-    ratio = np.exp(np.log(_recall_ratios(results).to_numpy()).mean())
-    return ratio >= _LEAST_RATIO, f"{ratio:.2f}"
+    recall = _recall(results)
+    means = recall.groupby("dataset").mean(skipna=False)
+    ratio = np.exp(np.log((means["um2l"] / means["adamic_adar"]).to_numpy()).mean())
+    return ratio >= _LEAST_RATIO and beats_all(recall, "um2l", ["adamic_adar"]), f"{ratio:.2f}"
 
 
 def _reaches(measure: str, least: dict[str, float], results: Results) -> Finding:
@@ -38,13 +50,14 @@ HIDDEN_LINKS = [
     Claim(
         _OURS,
         "Our suggestions never find fewer hidden links than Adamic-Adar's.",
-        "Our mean recall is at least as high on every network.",
+        "Our recall is worse on no network.",
         _never_behind,
     ),
     Claim(
         _OURS,
         "On the whole they find clearly more.",
-        f"The geometric mean of the ratios is at least {_LEAST_RATIO}.",
+        "Our mean recall over the networks is better, and the geometric mean of the ratios is at "
+        f"least {_LEAST_RATIO}.",
         _well_ahead,
     ),
     Claim(

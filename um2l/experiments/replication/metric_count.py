@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from um2l.comparing import compare
+from um2l.experiments.classification.stopped import compare_unless_stopped
 from um2l.experiments.replication.claims import Claim, Finding, NotTestableError, by_seed, in_most
 from um2l.experiments.results import Results
 
@@ -20,11 +20,13 @@ def _by_count(results: Results, method: str, measure: str) -> pd.DataFrame:
 
 
 def _near_lowest(results: Results, method: str) -> pd.DataFrame:
-    """Whether each count is no worse than the one with the lowest mean error."""
+    """Whether each count is no worse than the one with the lowest mean error. A stop loses."""
     near = {}
     for dataset, errors in _by_count(results, method, "error").groupby("dataset"):
-        lowest = errors[errors.mean().idxmin()]
-        near[dataset] = {count: compare(-errors[count], -lowest) != "worse" for count in errors}
+        lowest = errors[errors.mean(skipna=False).fillna(np.inf).idxmin()]
+        near[dataset] = {
+            count: compare_unless_stopped(-errors[count], -lowest) != "worse" for count in errors
+        }
     return pd.DataFrame.from_dict(near, orient="index")
 
 

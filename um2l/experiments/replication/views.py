@@ -37,9 +37,11 @@ def _penalty_merges_views(results: Results) -> Finding:
         raise NotTestableError(f"This run has no {name}.")
     alphas = sorted(results.methods[name]["sweep"]["values"])
     low, high = alphas[0], alphas[-1]
-    counts = summary(results, "view_count", [f"{name}@{low}", f"{name}@{high}"], [_CLEAN])
-    mild, strong = counts.loc[_CLEAN]
-    return strong < mild, f"{mild:.1f} views at alpha {low:g}, {strong:.1f} at {high:g}"
+    ends = [f"{name}@{low}", f"{name}@{high}"]
+    counts = by_seed(results, "view_count", ends, [_CLEAN])
+    mild, strong = counts.mean(skipna=False)
+    has_fewer = beats_all(counts, ends[0], ends[1:])
+    return has_fewer, f"{mild:.1f} views at alpha {low:g}, {strong:.1f} at {high:g}"
 
 
 CLAIMS = [
@@ -77,7 +79,7 @@ CLAIMS = [
     Claim(
         "TPAMI 5",
         "A stronger penalty leaves fewer views.",
-        "ADS has fewer at the sweep's largest alpha than at its smallest.",
+        "By the paired test, ADS has fewer at the sweep's largest alpha than at its smallest.",
         _penalty_merges_views,
     ),
     Claim(
