@@ -8,7 +8,8 @@ import pytest
 
 from um2l.columns.items import read_items
 from um2l.files import tables
-from um2l.files.tables import find_column, read_table, write_csv
+from um2l.files.answers import write_csv
+from um2l.files.tables import find_column, read_table
 
 CLEAN = 'id,size,place\n007,1.5,Café\nNA,2,"Rome, Italy"\n1e3,,O\'Hare\n'
 CELLS = {

@@ -17,7 +17,7 @@ from um2l.files.cells import Spelling, as_text
 from um2l.files.ids import suggest_id
 from um2l.files.link_table import LinkOptions
 from um2l.files.links import read_pairs
-from um2l.files.tables import write_csv
+from um2l.files.answers import write_csv
 from um2l.files.triplets import read_triplets
 from um2l.model.judgements import Judgements
 

@@ -9,7 +9,7 @@ import pandas as pd
 from um2l.columns.base import Column, Rows, Untyped, agreed
 from um2l.columns.left_out import LeftOutColumn
 from um2l.columns.wild import Bounds, clipped, learn_bounds
-from um2l.files.cells import is_mostly, without_blanks
+from um2l.files.cells import is_mostly, some_filled, without_blanks
 from um2l.files.dates import day_comes_first, looks_like_date, parse_dates
 from um2l.kernels.arrays import Array
 
@@ -35,11 +35,14 @@ class DateColumn(Column):
         texts = {
             name: text
             for name, text in texts.items()
-            if name in source.declared or is_mostly(looks_like_date(text), text)
+            if name in source.declared
+            or (looks_like_date(some_filled(text)).any() and is_mostly(looks_like_date(text), text))
         }
-        table_order = agreed([day_comes_first(text) for text in texts.values()])
-        for name, text in texts.items():
-            dates[name] = parse_dates(text, source.spelling.day_first, table_order)
+        distinct = {name: text.drop_duplicates() for name, text in texts.items()}
+        table_order = agreed([day_comes_first(text) for text in distinct.values()])
+        for name, text in distinct.items():
+            parsed = parse_dates(text, source.spelling.day_first, table_order)
+            dates[name] = parsed.iloc[pd.factorize(texts[name])[0]]
         return [cls([name], _days(column)) for name, column in dates.items()]
 
     def learn(self, rows: Rows, notes: list[str]) -> Column:

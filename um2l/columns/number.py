@@ -11,7 +11,7 @@ from um2l.columns.base import Column, Rows, Untyped, agreed
 from um2l.columns.left_out import LeftOutColumn
 from um2l.columns.wild import Bounds, clipped, learn_bounds
 from um2l.files.cells import Notation, is_named_like_ids, name_cell, without_blanks
-from um2l.files.numbers import Numbers, stack_numbers
+from um2l.files.numbers import Numbers, may_hold_numbers, stack_numbers
 from um2l.kernels.arrays import Array, Features, dense
 
 
@@ -133,7 +133,10 @@ def _parse(source: Untyped, names: list[str]) -> tuple[dict[str, Array], dict[st
         found |= stack_numbers(alike, bare)
     for at in sorted(set(range(len(names))).difference(*found)):
         is_declared = names[at] in source.declared
-        numbers = Numbers(without_blanks(source.text(names[at]), is_declared), before[at])
+        cells = without_blanks(source.text(names[at]), is_declared)
+        if not (is_declared or may_hold_numbers(cells, before[at])):
+            continue
+        numbers = Numbers(cells, before[at])
         if is_declared or numbers.is_number_column():
             found[at,] = numbers
 

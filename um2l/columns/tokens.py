@@ -11,6 +11,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer, strip_accents_unicode
 
 from um2l.kernels.arrays import spans
+from um2l.kernels.threads import in_parallel
 
 N_HASHES = 2**30
 _TEXTS_AT_ONCE = 2**15
@@ -24,7 +25,7 @@ _DIGIT = re.compile(r"\d")
 
 
 def folded(text: str) -> str:
-    return strip_accents_unicode(text).casefold()
+    return (text if text.isascii() else strip_accents_unicode(text)).casefold()
 
 
 def _spaced(text: str) -> list[str]:
@@ -45,6 +46,8 @@ def pieces(text: str) -> list[str]:
 
 
 def digits(text: str) -> list[str]:
+    if text.isascii() and not _DIGIT.search(text):
+        return []
     tokens = _UNSPACED_RUN.sub(" ", folded(text)).split()
     return ["".join(_spaced(token)) for token in filter(_DIGIT.search, tokens)]
 
@@ -61,13 +64,18 @@ def hashed(texts: Sequence[str], cut: Callable[[str], list[str]]) -> sparse.csr_
 
 def hashed_by_word(texts: Any, cut: Callable[[str], list[str]]) -> sparse.csr_array:
     """`hashed`, for a `cut` that never looks across a space. Each distinct word is cut once."""
-    blocks = []
-    for block in spans(len(texts), _TEXTS_AT_ONCE):
-        split = pc.ascii_split_whitespace(pa.array(texts[block], pa.large_string()))
-        split = split.combine_chunks() if isinstance(split, pa.ChunkedArray) else split
-        coded = split.flatten().dictionary_encode()
-        each = hashed(coded.dictionary.to_pylist(), cut)[coded.indices.to_numpy()]
-        starts = each.indptr[split.offsets.to_numpy()]
-        blocks.append(sparse.csr_array((each.data, each.indices, starts), (len(split), N_HASHES)))
-        blocks[-1].sum_duplicates()
+    split = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
+    split = split.combine_chunks() if isinstance(split, pa.ChunkedArray) else split
+    coded, ends = split.flatten().dictionary_encode(), split.offsets.to_numpy()
+    by_word, codes = hashed(coded.dictionary.to_pylist(), cut), coded.indices.to_numpy()
+
+    def summed(block: slice) -> sparse.csr_array:
+        own = ends[block.start : block.stop + 1]
+        each = by_word[codes[own[0] : own[-1]]]
+        stored = each.data, each.indices, each.indptr[own - own[0]]
+        rows = sparse.csr_array(stored, (len(own) - 1, N_HASHES))
+        rows.sum_duplicates()
+        return rows
+
+    blocks = in_parallel(summed, spans(len(texts), _TEXTS_AT_ONCE))
     return sparse.csr_array(sparse.vstack(blocks, "csr"))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
@@ -82,9 +83,9 @@ class OverlapComparer(Comparer):
         return np.where(first * second > 0, first * second, -((first - second) ** 2))
 
     def _places(self, rows: sparse.csr_array) -> Array:
-        places = np.searchsorted(self.common, rows.indices)
-        is_common = np.append(self.common, -1)[places] == rows.indices
-        return np.where(is_common, places, len(self.common))
+        places = pd.Index(self.common, rows.indices.dtype).get_indexer(rows.indices)
+        places[places < 0] = len(self.common)
+        return np.asarray(places)
 
 
 def _tokens(cells: Cells, columns: Array, cut: str) -> sparse.csr_array:

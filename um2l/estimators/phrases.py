@@ -20,13 +20,13 @@ def as_phrases(
     pairs: Array,
     with_values: bool,
     training: TypedTable | None = None,
-) -> Array:
+) -> pd.api.extensions.ExtensionArray:
     """Join the names of each pair's `chosen` columns, each followed by the two items' values.
 
     Given the `training` items, which show what is rare, shared words stand for the values of text.
     """
-    words = np.array([*table.names, ""], dtype=object)[chosen]
-    for column in np.unique(chosen[chosen >= 0]):
+    words, codes = ["", *table.names], chosen + 1
+    for column in np.flatnonzero(np.bincount(codes.ravel())[1:]):
         name = table.names[column]
         shows_words = training is not None and hasattr(table.column_of(name), "cuts")
         if not (shows_words or with_values):
@@ -39,10 +39,13 @@ def as_phrases(
         if training is not None and shows_words:
             shared = _shared_words(table.column_of(name), pairs[rows], training.column_of(name))
             values = np.where(shared == "", values, shared)
-        words[rows, places] += np.where(values == "", "", " (" + values + ")")
-    phrases = words[:, 0]
-    for place in range(1, chosen.shape[1]):
-        phrases = np.where(chosen[:, place] >= 0, phrases + ", " + words[:, place], phrases)
+        codes[rows, places] = len(words) + np.arange(len(rows))
+        words += [f"{name} ({value})" if value else name for value in values.tolist()]
+    leading = pd.array(words, dtype="str")
+    following = pd.array(["", *(f", {word}" for word in words[1:])], dtype="str")
+    phrases = leading.take(codes[:, 0])
+    for later in codes.T[1:]:
+        phrases = phrases + following.take(later)
     return phrases
 
 

@@ -118,6 +118,12 @@ def is_blank(text: pd.Series) -> pd.Series:
     return blank
 
 
+def some_filled(cells: pd.Series) -> pd.Series:
+    """Enough of them that, if none passes a test, most of the column cannot."""
+    filled = cells[cells != ""]
+    return filled.iloc[np.random.default_rng(0).choice(len(filled), min(len(filled), 200), False)]
+
+
 def is_mostly(fits: pd.Series, cells: pd.Series) -> bool:
     """Whether the cells that do not fit are strays, and not categories like "5 or more"."""
     n_fitting, n_others = int(fits.sum()), int((~fits & (cells != "")).sum())

@@ -13,10 +13,11 @@ from um2l.files.cells import (
     as_text,
     is_mostly,
     name_cell,
+    some_filled,
     without_blanks,
 )
 
-_WIDE = 50
+_WIDE, _LONG, _CELLS_FOR_UNIT = 50, 10_000, 1000
 _FINE_SPACES = "[\u00a0\u202f\u2009]"
 _EXPONENT = r"([eE][+-]?[0-9]+)?"
 _GROUPED = r"[1-9][0-9]{{0,2}}(({0}[0-9]{{2}})*|({0}[0-9]{{3}})*){0}[0-9]{{3}}"
@@ -93,6 +94,14 @@ class Numbers:
         return values.mask(self.percent, values / 100)
 
 
+def may_hold_numbers(cells: pd.Series, earlier: Notation) -> bool:
+    """A long column is spared a full reading if none of a sample is a number."""
+    if len(cells) < _LONG:
+        return True
+    sample = pd.concat([cells[cells != ""].head(_CELLS_FOR_UNIT), some_filled(cells)])
+    return any(fits.any() for fits in Numbers(sample.reset_index(drop=True), earlier).fits.values())
+
+
 def stack_numbers(
     columns: dict[int, pd.Series], earlier: Notation
 ) -> dict[tuple[int, ...], Numbers]:
@@ -121,7 +130,7 @@ def _unit_of(filled: pd.Series) -> str:
     """The column's percent sign, or its one currency and its one unit, with a space between."""
     if filled.str.contains(_PERCENT).any():
         return "%"
-    sample = filled.head(1000).str.replace(_FINE_SPACES, " ", regex=True)
+    sample = filled.head(_CELLS_FOR_UNIT).str.replace(_FINE_SPACES, " ", regex=True)
     # Among bare numbers, a stray word must not pass for a unit.
     fewest_cells = {
         f"({_CURRENCY})": 1,

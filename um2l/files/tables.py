@@ -4,13 +4,14 @@ import csv
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from io import StringIO
 from itertools import chain, islice, pairwise
 from math import inf
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,7 @@ MAX_CELLS = 200_000_000
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _CODECS = ["utf_8", "utf_16", "cp1252"]
 _REMARKS = re.compile("(?:\n*[#%]+(?: .*)?\n)+")  # #tag may be an id
+_WHOLE_LINES = re.compile("(?s:.{1,1000000}).*\n?")
 _HEADER_SEARCH_ROWS = 100
 _CELLS_A_BATCH = 200_000
 _GARBLED = 0.7  # text this chaotic as Windows-1252 is in some other encoding
@@ -97,23 +99,6 @@ def find_column(columns: Iterable[str], name: str) -> str:
         listed = ", ".join(map(repr, columns[:20])) + (", ..." if len(columns) > 20 else "")
         raise ValueError(f"There is no column {name!r}. The columns are {listed}.")
     return matches[0]
-
-
-def write_csv(frame: pd.DataFrame, stream: TextIO, header: bool = True) -> None:
-    """Write CSV in which an apostrophe keeps a spreadsheet from running text as a formula."""
-    safe = frame.set_axis(_defuse(frame.columns.to_series()), axis=1)
-    for position, dtype in enumerate(safe.dtypes):
-        if dtype.kind == "f":  # pandas' own `float_format` takes five times as long
-            values = safe.iloc[:, position].tolist()
-            safe.isetitem(position, [f"{value:.6g}" if value == value else "" for value in values])
-        elif dtype.kind not in "biu":
-            safe.isetitem(position, _defuse(safe.iloc[:, position]))
-    safe.to_csv(stream, header=header, index=False, lineterminator="\n")
-
-
-def _defuse(column: pd.Series) -> pd.Series:
-    text = as_text(column).str.replace("\r\n?", "\n", regex=True)
-    return text.mask(text.str.match("[-=+@]") & ~text.str.fullmatch(PLAIN_NUMBER), "'" + text)
 
 
 def _key(name: str) -> str:
@@ -208,7 +193,8 @@ def _read_text(path: Path, is_data: Callable[[list[str]], bool] | None) -> RawTa
 
 
 def _records(text: str, separator: str) -> Iterator[Row]:
-    lines = (line[0] for line in re.finditer(".*\n?", text))  # StringIO takes four bytes a letter
+    # In parts, since StringIO takes four bytes a letter.
+    lines = chain.from_iterable(StringIO(part[0]) for part in _WHOLE_LINES.finditer(text))
     records = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     number = 0
     try:
@@ -220,27 +206,26 @@ def _records(text: str, separator: str) -> Iterator[Row]:
         ) from error
 
 
-def _text(records: Sequence[list[str]]) -> pd.DataFrame:
-    by_column = list(chain.from_iterable(zip(*records, strict=True)))
-    cells = compute.utf8_trim_whitespace(pa.array(by_column, pa.large_string()))
-    starts = range(0, len(cells), len(records))
-    columns = (pd.arrays.ArrowStringArray(cells.slice(start, len(records))) for start in starts)
+def _text(by_row: list[str], width: int) -> pd.DataFrame:
+    by_column, height = np.arange(len(by_row)).reshape(-1, width).T.ravel(), len(by_row) // width
+    cells = compute.utf8_trim_whitespace(pa.array(by_row, pa.large_string()).take(by_column))
+    starts = range(0, len(cells), height)
+    columns = (pd.arrays.ArrowStringArray(cells.slice(start, height)) for start in starts)
     return pd.DataFrame(dict(enumerate(columns)))
 
 
-def _typed(records: Sequence[list[Any]]) -> pd.DataFrame:
-    cells = np.array(records, dtype=object)
+def _typed(by_row: list[Any], width: int) -> pd.DataFrame:
+    cells = np.array(by_row, dtype=object).reshape(-1, width)
     cells[cells == ""] = None
     return pd.DataFrame(cells, dtype=object)
 
 
 def _table_of(
-    rows: Iterable[Row],
+    rows: Iterator[Row],
     is_data: Callable[[list[str]], bool] | None,
-    as_frame: Callable[[Sequence[list[Any]]], pd.DataFrame],
+    as_frame: Callable[[list[Any], int], pd.DataFrame],
 ) -> RawTable:
-    filled = (row for row in rows if any(map(spell, row[1])))
-    top = list(islice(filled, _HEADER_SEARCH_ROWS))
+    top = list(islice((row for row in rows if any(map(spell, row[1]))), _HEADER_SEARCH_ROWS))
     if not top:
         raise ValueError("It is empty.")
     start = _find_header([[spell(cell) for cell in cells] for _, cells in top])
@@ -254,13 +239,32 @@ def _table_of(
         if is_data is None and _looks_like_values(names):
             raise ValueError(f"Row {header_number} holds values: put column names above it.")
 
-    body = (_fit_width(row, len(names)) for row in chain(top[start:], filled) if row[1] != header)
-    batches = []
-    while batch := list(islice(body, max(1_000, _CELLS_A_BATCH // len(names)))):
-        numbers, records = zip(*batch, strict=True)
-        batches.append(as_frame(records).set_axis(pd.Index(numbers, name="row")))
+    batches = [
+        as_frame(cells, len(names)).set_axis(pd.Index(np.array(numbers), name="row"))
+        for numbers, cells in _batches(chain(top[start:], rows), header, len(names))
+    ]
     frame = _name_columns(pd.concat(batches), names) if batches else pd.DataFrame()
     return RawTable(frame, has_header=bool(header))
+
+
+def _batches(
+    rows: Iterable[Row], header: list[Any], width: int
+) -> Iterator[tuple[list[int], list[Any]]]:
+    """The filled rows' numbers, and their cells end to end: a list for each row would keep the
+    garbage collector busy.
+    """
+    numbers: list[int] = []
+    cells: list[Any] = []
+    most = max(1_000, _CELLS_A_BATCH // width)
+    for number, row in rows:
+        if row and row != header and (spell(row[0]) or any(map(spell, row))):
+            numbers.append(number)
+            cells += row if len(row) == width else _fit_width(number, row, width)
+            if len(numbers) == most:
+                yield numbers, cells
+                numbers, cells = [], []
+    if numbers:
+        yield numbers, cells
 
 
 def _find_header(rows: list[list[str]]) -> int:
@@ -284,16 +288,13 @@ def _looks_like_values(names: list[str]) -> bool:
     return len(numbers) >= max(2, len(names) / 3) and steps not in ({1}, {-1})
 
 
-def _fit_width(row: Row, width: int) -> Row:
-    number, cells = row
-    if len(cells) == width:
-        return row
+def _fit_width(number: int, cells: list[Any], width: int) -> list[Any]:
     if len(cells) < width or any(map(spell, cells[width:])):
         raise ValueError(
             f"Row {number} has {len(cells)} cells, and the header has {width}: look for a remark, "
             "a missing cell, or a separator in a cell without quotation marks."
         )
-    return number, cells[:width]
+    return cells[:width]
 
 
 def _name_columns(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:

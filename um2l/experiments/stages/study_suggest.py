@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from um2l.estimators.persistence import load_model
+from um2l.files.answers import write_csv
 from um2l.files.atomic import atomic_path
-from um2l.files.tables import write_csv
 
 
 def run(whole: Path, block: Path, number: int, n_blocks: int, n_links: int, threads: int) -> None:
