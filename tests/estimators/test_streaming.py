@@ -4,10 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from um2l import UM2LPairs, UM2LTriplets, load_model
 from um2l.datasets import make_linked_items
+from um2l.files.hdf5 import read_tree
 
 ITEMS = np.random.default_rng(100).standard_normal((200, 5))
 FIXED = {"solver": "stochastic", "n_metrics": 1, "alpha": 0.01, "random_state": 0}
@@ -44,11 +46,53 @@ def test_batches_reach_the_accuracy_of_one_fit_in_constant_memory(estimator, bat
     assert sizes[-1] - sizes[10] < 400
 
 
-def test_two_short_batches_tell_two_reasons_apart():
+@pytest.mark.parametrize(("n_batches", "as_features"), [(2, False), (2, True), (20, False)])
+def test_short_batches_tell_two_reasons_apart_as_well_as_one_fit(n_batches, as_features):
     data = make_linked_items(300, n_reasons=2, n_features=20, random_state=100)
-    first, second, new = np.split(data.sample_triplets(1500, random_state=100), 3)
+    known, new = np.split(data.sample_triplets(3000, random_state=100), [1000])
     model = UM2LTriplets(data.items, **FIXED | {"n_metrics": 2})
-    assert model.partial_fit(first).partial_fit(second).score(new) > 0.88
+    at_once = clone(model).set_params(solver="annealed", rank="full").fit(known).score(new)
+    for batch in np.split(known, n_batches):
+        model.partial_fit(data.items[batch] if as_features else batch)
+    assert model.score(data.items[new]) > at_once - 0.015 > 0.92
+
+
+@pytest.mark.parametrize("cuts", [[10], [30, 60, 200], [490]])
+def test_pairs_are_as_well_calibrated_however_they_are_cut(cuts):
+    (rows, labels), (new, _) = pairs(100), pairs(0)
+    at_once, model = UM2LPairs(ITEMS, **FIXED).fit(rows, labels), UM2LPairs(ITEMS, **FIXED)
+    for batch in zip(np.split(rows, cuts), np.split(labels, cuts), strict=True):
+        model.partial_fit(*batch)
+    assert np.abs(model.predict_proba(new) - at_once.predict_proba(new)).mean() < 0.02
+    assert model.threshold_ == pytest.approx(at_once.threshold_, rel=0.1)
+
+
+def test_a_young_stream_keeps_copies_of_the_rows_that_batches_bring(tmp_path):
+    def frame(seed):
+        colours = np.random.default_rng(seed).choice(["red", "blue", f"new{seed}"], len(ITEMS))
+        return pd.DataFrame(ITEMS, columns=list("abcde")).assign(colour=colours)
+
+    model = UM2LTriplets(frame(100), **FIXED).partial_fit(triplets(100)[0])
+    buffer = frame(101)
+    model.partial_fit(triplets(101)[0], items=buffer).save(tmp_path / "model.h5")
+    buffer.iloc[:, :5] = 0.0
+    loaded = load_model(tmp_path / "model.h5")
+    for each in model, loaded:
+        each.partial_fit(triplets(102)[0], items=frame(102))
+    assert_array_equal(loaded.metrics_, model.metrics_)
+
+
+def test_a_young_stream_saved_without_items_has_no_rows_and_goes_on(tmp_path):
+    model = UM2LTriplets(ITEMS, **FIXED).partial_fit(triplets(100)[0])
+    brought = ITEMS + 0.5
+    model.partial_fit(triplets(101)[0], items=brought)
+    model.save(tmp_path / "whole.h5")
+    model.save(tmp_path / "bare.h5", include_items=False)
+    whole, bare = (read_tree(tmp_path / f"{name}.h5")["progress"] for name in ("whole", "bare"))
+    assert_array_equal(whole["opening"]["brought"]["matrix"], brought)
+    assert bare["opening"] is None
+    loaded = load_model(tmp_path / "bare.h5").partial_fit(ITEMS[triplets(102)[0]])
+    assert loaded.score(ITEMS[triplets(0)[0]]) > 0.95
 
 
 @pytest.mark.parametrize("method", ["fit", "partial_fit"])
@@ -109,7 +153,7 @@ def test_batches_may_bring_their_own_items():
     by_position.partial_fit(frame.index.to_numpy()[rows])
     by_id.partial_fit(rows + 1000, items=frame.set_axis(range(1000, 1200)))
     by_features.partial_fit(ITEMS[rows])
-    assert_allclose(by_id.metrics_, by_position.metrics_, atol=1e-5)
+    assert_allclose(by_id.metrics_, by_position.metrics_, atol=1e-4)
     assert_allclose(by_features.metrics_, by_position.metrics_, atol=0.02)  # in another order
     assert by_id.item_ids_.equals(frame.index)
 

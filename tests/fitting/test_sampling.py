@@ -30,6 +30,6 @@ def test_items_count_as_non_links_unless_they_were_plainly_never_asked():
     rng = np.random.default_rng(0)
     noise, is_late = rng.normal(size=(200, 2)), np.arange(200)[:, None] // 100 * 2.0 - 1
     dense_half, duplicates = rng.integers(100, size=(1000, 2)), np.arange(20).reshape(10, 2)
-    assert len(covered_items(dense_half, 200, [noise])) == 100
-    assert len(covered_items(dense_half, 200, [noise, is_late])) == 200
-    assert len(covered_items(duplicates, 200, [noise])) == 200
+    assert len(covered_items(dense_half, np.ones(200), [noise])) == 100
+    assert len(covered_items(dense_half, np.ones(200), [noise, is_late])) == 200
+    assert len(covered_items(duplicates, np.ones(200), [noise])) == 200

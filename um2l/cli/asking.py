@@ -13,11 +13,11 @@ from um2l.cli.messages import tell
 from um2l.columns.items import ItemFile, read_new_items
 from um2l.columns.table import TypedTable
 from um2l.estimators.base import NO_NEW_ITEMS
+from um2l.files.answers import write_csv
 from um2l.files.cells import Spelling, as_text
 from um2l.files.ids import suggest_id
 from um2l.files.link_table import LinkOptions
 from um2l.files.links import read_pairs
-from um2l.files.answers import write_csv
 from um2l.files.triplets import read_triplets
 from um2l.model.judgements import Judgements
 
@@ -89,12 +89,9 @@ def suggest(arguments: Namespace) -> None:
     table, asked = _known_items(model, arguments)
     asked = _positions(arguments.ids, table) if arguments.ids else asked
     blocks = model.set_params(verbose=sys.stderr.isatty()).suggest_in_blocks(
-        table.item_names[asked], arguments.k, table, one_to_one=arguments.one_to_one
+        table.item_names[asked], arguments.k, table, None, arguments.one_to_one, arguments.linked
     )
     for number, block in enumerate(blocks):
-        if arguments.linked:
-            is_likelihood = model.fitted_.is_likelihood
-            block = block[block["probability"] >= (model.threshold_ if is_likelihood else 0.5)]
         write_csv(block.assign(reason=block["reason"] + 1), sys.stdout, header=not number)
 
 
@@ -184,10 +181,12 @@ def _classes(model: Any, arguments: Namespace) -> pd.DataFrame:
 
 
 def _about_pairs(model: Any, table: TypedTable, pairs: Judgements, values: bool) -> pd.DataFrame:
-    answers = pd.DataFrame(table.item_names.to_numpy()[pairs.rows], columns=["first", "second"])
+    first, second = (pd.Categorical(table.item_names)[ends] for ends in pairs.rows.T)
+    answers = pd.DataFrame({"first": first, "second": second})
     why = model.explain(pairs, items=table, values=values)
     if hasattr(model, "threshold_"):
-        answers["linked"] = np.where(model.decision_function(pairs, items=table) >= 0, "yes", "no")
+        is_linked = model.decision_function(pairs, items=table) >= 0
+        answers["linked"] = pd.Categorical.from_codes(is_linked.astype(int), ["no", "yes"])
         answers["probability"] = model.predict_proba(pairs, items=table)[:, 1]
     return answers.join(why.assign(reason=why["reason"] + 1))
 

@@ -154,7 +154,8 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         """Step once through a batch of `pairs`; needs `solver="stochastic"`.
 
         The first batch settles the features' scale and every parameter that is "auto". Non-links
-        are sampled if `y` is None, or for as long as every label has been a link.
+        are sampled if `y` is None, or for as long as every label has been a link. A stream that
+        starts here also keeps its first few thousand pairs, and refits them as they grow.
         """
         last = getattr(self, "fitted_", None)
         if self.other_items is not None:
@@ -270,18 +271,20 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         items: Any = None,
         other_items: Any = None,
         one_to_one: bool = False,
+        linked: bool = False,
     ) -> pd.DataFrame:
         """The likeliest links that are not known yet, for one item, for several, or for all.
 
         Candidates are the training items, or those of `items`; of two tables, those of the other.
         With `one_to_one`, no item has two links, known ones included: the likeliest come first.
+        With `linked`, only the pairs that `predict` calls links are listed, which is often faster.
 
         Returns
         -------
         DataFrame of `item`, `candidate`, `probability` and `reason`, each item's likeliest first.
         If the model uses the known links, `network` says what they show.
         """
-        blocks = self.suggest_in_blocks(ids, n_links, items, other_items, one_to_one)
+        blocks = self.suggest_in_blocks(ids, n_links, items, other_items, one_to_one, linked)
         return pd.concat(blocks, ignore_index=True)
 
     def suggest_in_blocks(
@@ -291,6 +294,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         items: Any = None,
         other_items: Any = None,
         one_to_one: bool = False,
+        linked: bool = False,
     ) -> Iterator[pd.DataFrame]:
         """`suggest`, a block of items at a time, so that the answer need not fit in memory."""
         check_count("n_links", n_links)
@@ -298,7 +302,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         asked = table.side(0) if ids is None else locate_ids(ids, table)
         if not len(table.side(1)):
             raise ValueError("There are no items to suggest: the table of candidates is empty.")
-        return suggestions(self, table, asked, n_links, one_to_one)
+        return suggestions(self, table, asked, n_links, one_to_one, linked)
 
     def score(
         self,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 from tqdm import tqdm
 
 from um2l.columns.table import TypedTable
@@ -19,7 +19,7 @@ _QUERIES_AT_ONCE = 2000
 
 
 def suggestions(
-    model: Any, table: TypedTable, asked: Array, count: int, one_to_one: bool
+    model: Any, table: TypedTable, asked: Array, count: int, one_to_one: bool, linked: bool
 ) -> Iterator[pd.DataFrame]:
     """For the `asked` rows of `table`, by a fitted `UM2LPairs`."""
     fitted: Fitted = model.fitted_
@@ -28,11 +28,16 @@ def suggestions(
     if one_to_one:  # who gets a partner depends on all who want it
         is_free = ~_have_links(fitted, table)
         queries = table.side(0)[is_free[table.side(0)]]
-    blocks = (
-        scene.likeliest(queries, count, is_free)
-        if scene
-        else _nearest(fitted, table, queries, count)
-    )
+    slope, shift, *_ = model.calibration_
+    least = -np.inf
+    if linked:
+        least = (logit(model.threshold_) - shift) / slope if scene else -model.threshold_
+    if not scene:
+        blocks = _nearest(fitted, table, queries, count)
+    elif linked:
+        blocks = scene.links(queries, count, is_free, least)
+    else:
+        blocks = scene.likeliest(queries, count, is_free)
 
     def found() -> Iterator[tuple[Array, Array]]:
         with tqdm(total=len(queries), unit=" items", disable=not model.verbose, leave=False) as bar:
@@ -41,7 +46,8 @@ def suggestions(
                     if (block := next(blocks, None)) is None:
                         return
                 bar.update(len(block.queries))
-                yield block.pairs, block.scores[block.is_found]
+                scores = block.scores[block.is_found]
+                yield block.pairs[scores >= least], scores[scores >= least]
 
     answers = found()
     if one_to_one:
@@ -50,7 +56,7 @@ def suggestions(
         chosen &= np.isin(pairs[:, : 1 + (table.is_other is None)], asked).any(axis=1)
         answers = iter([(pairs[chosen], scores[chosen])])
     for pairs, scores in answers:
-        names, (slope, shift, *_) = table.item_names, model.calibration_
+        names = table.item_names
         answer = {
             "item": np.asarray(names[pairs[:, 0]]),
             "candidate": np.asarray(names[pairs[:, 1]]),

@@ -78,7 +78,8 @@ class UM2LTriplets(MultiMetric):
     ) -> Self:
         """Step once through a batch of `triplets`; needs `solver="stochastic"`.
 
-        The first batch settles the features' scale and every parameter that is "auto".
+        The first batch settles the features' scale and every parameter that is "auto". A stream
+        that starts here also keeps its first few thousand triplets, and refits them as they grow.
         """
         last = getattr(self, "fitted_", None)
         if last is None:

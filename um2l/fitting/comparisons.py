@@ -10,11 +10,13 @@ from um2l.columns.reading import type_frame
 from um2l.columns.table import TypedTable
 from um2l.fitting.context.context import Context
 from um2l.fitting.context.learning import FirstStage, learn_context
+from um2l.fitting.context.rivals import SortedRivals
 from um2l.fitting.finishing import finish, warn_if_cut_short, warn_of
 from um2l.fitting.fitted import Fitted, Progress
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.links.learning import LinkFit, learn_links
 from um2l.fitting.links.positions import by_distance, learn_positions, positions_in_network
+from um2l.fitting.links.rows import rows_to_read
 from um2l.fitting.links.sampling import Sampler, labelled
 from um2l.fitting.links.views import link_graph
 from um2l.fitting.margin.problems import AUTOMATIC_RANK
@@ -22,8 +24,9 @@ from um2l.fitting.margin.tuning import Outcome, fit_margins
 from um2l.fitting.non_links import with_non_links
 from um2l.fitting.preparing import learn_columns, prepare, warm_start
 from um2l.fitting.restarts import solve
+from um2l.fitting.scene import Scene
 from um2l.fitting.settings import Settings
-from um2l.kernels.arrays import Array
+from um2l.kernels.arrays import Array, renumbered
 from um2l.model.judgements import Judgements
 from um2l.model.objective import Objective
 from um2l.solvers.base import Stream
@@ -73,9 +76,8 @@ def fit_without_features(bare: TypedTable, judgements: Judgements, settings: Set
     everyone = Sampler([], np.arange(len(bare)), bare.is_other)
     sampler = everyone if len(links) == len(judgements) else None
     sample = sampler.around(links.rows, links.weights, rng) if sampler else labelled(judgements)
-    context = learn_context(
-        FirstStage(None, sample, sampler, None), np.arange(len(bare)), None, rng
-    )
+    first_stage = FirstStage(None, sample, sampler, None)
+    context = learn_context(first_stage, everyone.among, np.ones(len(bare)), None, rng)
     positions = positions_in_network(link_graph(links.rows, links.weights, len(bare)), rng)
     fitted = _placed(bare, positions, np.empty(0), sample.as_judgements())
     context = replace(context, chances=np.full(sample.n_links, 1 / everyone.n_pairs))
@@ -100,25 +102,41 @@ def _by_likelihood(
 ) -> Fitted:
     """Unless only links are given, items that no judgement names have no say, even in scaling."""
     judgements = judgements.normalised()
-    used, local = (np.arange(len(table)), judgements) if links_only else judgements.renumbered()
+    if links_only:
+        used, chances = rows_to_read(judgements.rows, len(table), settings.rng)
+    else:
+        used, chances = renumbered(judgements.rows)[0], np.ones(len(table))
+    places = np.zeros(len(table), int)
+    places[used] = np.arange(len(used))
+    local = replace(judgements, rows=places[judgements.rows])
     table, rows = learn_columns(table, used)
     if last is not None and last.table.names != table.names:
         raise ValueError("warm_start=True needs the features to be as in the last fit.")
     if last is not None and isinstance(last.geometry, LinkGeometry):
-        learned = learn_links(rows, local, settings, last.geometry, last.alpha)
+        learned = learn_links(rows, local, settings, chances[used], last.geometry, last.alpha)
     else:
-        learned = learn_links(rows, local, settings)
+        learned = learn_links(rows, local, settings, chances[used])
     if links_only:
-        judgements = learned.first_stage.sample.as_judgements()
+        sample = learned.first_stage.sample
+        judgements = sample._replace(pairs=used[sample.pairs]).as_judgements()
     fitted = _kept(_on_all_rows(learned, used, len(table)), table, judgements, settings)
     if judgements.links is None:
         return fitted
     settings.progress.set_description("weighing the known links")
-    rivals = fitted.scene(table).rivals
-    context = learn_context(learned.first_stage, used, rivals, settings.rng)
+    sorted_up_to = _sorted_up_to(fitted.scene(table), judgements.rows[judgements.links])
+    rivals = replace(fitted, context=Context(sorted_up_to=sorted_up_to)).scene(table).rivals
+    context = learn_context(learned.first_stage, used, chances, rivals, settings.rng)
+    context = replace(context, sorted_up_to=sorted_up_to)
     if settings.n_groups or (settings.n_groups is None and context.network):
         context = _with_chances(context, learned, rows, settings.rng)
     return replace(fitted, context=context, n_groups=settings.n_groups)
+
+
+def _sorted_up_to(scene: Scene, links: Array) -> int:
+    """The larger the tables, the more matches sorting misses, so its test holds only so far."""
+    if scene.table.is_other is None or not scene.rivals_by(SortedRivals).serve(links):
+        return 0
+    return 2 * len(scene.table)
 
 
 def _with_chances(
@@ -133,7 +151,8 @@ def _with_chances(
     chances = expit(learned.geometry.log_odds(by_columns(pairs), terms))
     of_links = chances[: sample.n_links].astype(np.float32).clip(1e-30)
     # A few pairs may hold most of the total, and the links are those that chance would miss.
-    total = max(chances[sample.n_links :].mean() * sampler.n_pairs, of_links.sum())
+    times = 1 if sampler.chances is None else (1 / sampler.chances[random]).prod(axis=1)
+    total = max(np.mean(chances[sample.n_links :] * times) * sampler.n_pairs, of_links.sum())
     return replace(context, chances=of_links, total=float(total))
 
 

@@ -19,6 +19,7 @@ from um2l.fitting.given import GivenPairs
 from um2l.fitting.groups.groups import Groups
 from um2l.fitting.groups.memberships import Links, find_groups
 from um2l.fitting.links.sampling import pair_keys
+from um2l.fitting.opening import Opening
 from um2l.fitting.scene import Scene
 from um2l.kernels.arrays import Array, dense, renumbered
 from um2l.kernels.threads import use_threads
@@ -36,6 +37,7 @@ class Progress:
 
     `usage` is the weight of the close pairs that each metric has decided. `recent` has rows of
     (distance, is link, weight) to calibrate on. `links_only` says that no non-link was ever given.
+    Only a young stream that `partial_fit` began has an `opening`.
     """
 
     stream: Stream | None
@@ -44,14 +46,17 @@ class Progress:
     usage: Array
     recent: Array
     links_only: bool = False
+    opening: Opening | None = None
 
     def to_tree(self) -> dict[str, Any]:
-        return vars(self) | {"stream": self.stream and vars(self.stream)}
+        opening = self.opening and self.opening.to_tree()
+        return vars(self) | {"stream": self.stream and vars(self.stream), "opening": opening}
 
     @classmethod
     def from_tree(cls, tree: dict[str, Any]) -> Self:
         stream: Any = tree["stream"] and Stream(**tree["stream"])
-        return cls(**tree | {"stream": stream})
+        opening: Any = Opening.from_tree(tree["opening"]) if tree.get("opening") else None
+        return cls(**tree | {"stream": stream, "opening": opening})
 
 
 @dataclass(frozen=True)
@@ -199,9 +204,14 @@ class Fitted:
     def without_items(self) -> Self:
         table = self.table.without_rows()
         bare = replace(self, table=table, judgements=None, labels=None, voters=None, blend=None)
+        bare = replace(bare, progress=self.progress and replace(self.progress, opening=None))
         if isinstance(self.geometry, LinkGeometry):
             geometry = replace(self.geometry, terms=self.geometry.terms._replace(own=None))
-            context = Context(self.context.rivals, has_features=self.context.has_features)
+            context = Context(
+                self.context.rivals,
+                has_features=self.context.has_features,
+                sorted_up_to=self.context.sorted_up_to,
+            )
             bare = replace(bare, geometry=geometry, mahalanobis=self.metric, context=context)
         bare.found_later.update(self.found_later)
         if groups := self.found_later.get("groups"):

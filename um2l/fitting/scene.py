@@ -9,14 +9,17 @@ import numpy as np
 from scipy.special import expit
 
 from um2l.columns.table import TypedTable
-from um2l.fitting.context.rivals import Rivals
-from um2l.fitting.finding.finder import Finder, Partners
+from um2l.fitting.context.rivals import Rivals, SortedRivals
+from um2l.fitting.finding.finder import Finder, Partners, best_of
 from um2l.fitting.geometry.link import LinkGeometry
 from um2l.fitting.geometry.link_items import LinkItems
-from um2l.kernels.arrays import Array
+from um2l.kernels.arrays import Array, spans
+from um2l.kernels.threads import in_parallel
 
 if TYPE_CHECKING:
     from um2l.fitting.fitted import Fitted
+
+_PAIRS_AT_ONCE = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +47,24 @@ class Scene:
 
     @cached_property
     def rivals(self) -> Rivals | None:
-        is_other = self.table.is_other
-        if is_other is None or not self.fitted.context.has_features:
+        context = self.fitted.context
+        if self.table.is_other is None or not context.has_features:
             return None
-        return Rivals(self.items, is_other)
+        return self.rivals_by(SortedRivals if len(self.table) <= context.sorted_up_to else Rivals)
+
+    def rivals_by[Search: Rivals](self, search: type[Search]) -> Search:
+        assert self.table.is_other is not None
+        if search not in self.items.found:
+            self.items.found[search] = search(self.items, self.table.is_other)
+        rivals: Search = self.items.found[search]
+        return rivals
 
     def log_odds(self, pairs: Array, with_network: bool = True) -> Array:
+        return self._log_odds(pairs, self.items.by_columns(pairs), with_network)
+
+    def _log_odds(self, pairs: Array, by_columns: Array, with_network: bool = True) -> Array:
         context = self.fitted.context
-        plain = (self.items.by_columns(pairs) * context.has_features)[:, None]
+        plain = (by_columns * context.has_features)[:, None]
         if self.rivals and context.rivals:
             plain = np.hstack([plain, self.rivals.leads(pairs, plain[:, 0])])
         first, second = self._nodes[pairs.T]
@@ -98,11 +111,8 @@ class Scene:
     def likeliest(self, queries: Array, count: int, is_free: Array) -> Iterator[Partners]:
         """Each query's likeliest partners that are free, and that the fit was not told about."""
 
-        named = self.fitted.positions_of(self.table, may_differ=True)
-
         def score(pairs: Array) -> Array:
-            is_open = is_free[pairs[:, 1]] & ~self.fitted.given_pairs.include(named[pairs])
-            scores = np.full(len(pairs), -np.inf)
+            is_open, scores = self._are_open(pairs, is_free), np.full(len(pairs), -np.inf)
             scores[is_open] = self.log_odds(pairs[is_open])
             return scores
 
@@ -111,6 +121,30 @@ class Scene:
         finder = self.rivals.finders[0] if self.rivals else self._finder
         for asked, positions, scores in finder.best(queries, room, score, more):
             yield Partners(asked, positions[:, :count], scores[:, :count])
+
+    def links(self, queries: Array, count: int, is_free: Array, least: float) -> Iterator[Partners]:
+        """`likeliest`, where pairs with log odds below the `least` need not be found."""
+        if not isinstance(rivals := self.rivals, SortedRivals):
+            yield from self.likeliest(queries, count, is_free)
+            return
+        at = np.flatnonzero(np.isin(rivals.pairs[:, 0], queries))
+        at = at[self._are_open(rivals.pairs[at], is_free)]
+        blocks = [at[block] for block in spans(len(at), _PAIRS_AT_ONCE)]
+        scores = np.concatenate(
+            in_parallel(
+                lambda some: self._log_odds(rivals.pairs[some], rivals.by_columns[some]), blocks
+            )
+        )
+        yield best_of(queries, rivals.pairs[at[scores >= least]], scores[scores >= least], count)
+
+    def _are_open(self, pairs: Array, is_free: Array) -> Array:
+        return np.asarray(
+            is_free[pairs[:, 1]] & ~self.fitted.given_pairs.include(self._named[pairs])
+        )
+
+    @cached_property
+    def _named(self) -> Array:
+        return self.fitted.positions_of(self.table, may_differ=True)
 
     @cached_property
     def _finder(self) -> Finder:

@@ -8,6 +8,7 @@ from sklearn.base import clone
 
 from um2l.comparing import compare
 from um2l.estimators.review.folds import Fold
+from um2l.fitting.context.network import is_matching
 from um2l.fitting.links.plain import plain_geometry
 from um2l.kernels.arrays import Array
 
@@ -29,9 +30,8 @@ def held_out_scores(folds: list[Fold]) -> dict[str, Any]:
     elif whole.is_links_only or whole.table.is_other is not None:
         search = plain and plain.search_among(whole.table)
         given = whole.given
-        degrees = np.bincount(given.rows[given.links].ravel())
-        is_matching = np.median(degrees[degrees > 0]) == 1  # then any list of ten holds the match
-        measure, length = ("likeliest match", 1) if is_matching else ("ten likeliest", 10)
+        is_one = is_matching(given.rows[given.links])  # then any list of ten holds the match
+        measure, length = ("likeliest match", 1) if is_one else ("ten likeliest", 10)
         by_fold = [_of_lists(fold, search, length) for fold in folds]
     else:
         measure, by_fold = "likeliest pairs", [_of_pairs(fold, plain) for fold in folds]

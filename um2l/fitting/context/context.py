@@ -17,6 +17,8 @@ class Context:
 
     For the groups, `chances` has each known link's under the first stage, with nothing that it
     taught, and `total` their sum over all pairs.
+
+    The known links showed that sorting finds the matches in tables of up to `sorted_up_to` rows.
     """
 
     rivals: Curves | None = None
@@ -27,6 +29,7 @@ class Context:
     middle: float = 0.0
     chances: Array | None = None
     total: float = 1.0
+    sorted_up_to: int = 0
 
     def to_tree(self) -> dict[str, Any]:
         return {

@@ -27,6 +27,12 @@ def adjacency(links: Array, n_items: int) -> sparse.csr_array:
     return sparse.csr_array((graph + graph.T > 0).astype(np.float32))
 
 
+def is_matching(links: Array) -> bool:
+    """Whether most items that have a link have only that one."""
+    degrees = np.bincount(links.ravel())
+    return bool(np.median(degrees[degrees > 0]) == 1)
+
+
 @dataclass(frozen=True, eq=False)
 class _Surroundings:
     """`sums` add up each item's profile and what each of its contacts `passes` on."""

@@ -58,6 +58,15 @@ def ranked(queries: Array, candidates: Array, count: int, score: Score) -> Partn
     return Partners(queries, candidates[rows, best], scores[rows, best])
 
 
+def best_of(queries: Array, pairs: Array, scores: Array, count: int) -> Partners:
+    """The best of those distinct `pairs` that each query is the first item of."""
+    order = np.lexsort((-scores, pairs[:, 0]))
+    starts, stops = (pairs[order, 0].searchsorted(queries, side) for side in ("left", "right"))
+    at = starts[:, None] + np.arange(min(count, (stops - starts).max(initial=0)))
+    at = np.append(order, -1)[np.where(at < stops[:, None], at, -1)]
+    return Partners(queries, np.append(pairs[:, 1], -1)[at], np.append(scores, -np.inf)[at])
+
+
 @dataclass(frozen=True, eq=False)
 class Finder:
     """Partners from the `pool`, for these `reasons`, and also for their `popularity` if given.

@@ -32,9 +32,21 @@ class Part(NamedTuple):
 
 def parts_of(items: LinkItems, k: int, near: Array, random: Array) -> Iterator[Part]:
     """The parts that add up to about reason k's distance, above all among the `near` pairs."""
+    pairs = np.vstack([near, random])
+    for layout, costs in costs_by_layout(items, k, pairs):
+        if layout.names:
+            yield _fitted(layout, costs, pairs, len(near))
+        else:
+            yield Part(layout.rows, layout.rows, 1.0, np.zeros(items.size))
+
+
+def costs_by_layout(items: LinkItems, k: int, pairs: Array) -> Iterator[tuple[Layout, Array]]:
+    """The layouts that reason k reads, with what each costs the pairs.
+
+    Numbers that it combines come last, under no name, where the cost is the squared distance.
+    """
     comparisons, roots = items.comparisons, items.reasons.parameters[k]
     names = np.array([each.name for each in comparisons.comparisons], object)
-    pairs = np.vstack([near, random])
     costs = items.steps(pairs) ** 2
     for at, floors in items.floors.items():
         costs[at] -= floors[pairs].mean(axis=1)
@@ -46,9 +58,9 @@ def parts_of(items: LinkItems, k: int, near: Array, random: Array) -> Iterator[P
             if roots[1:, own].any():
                 combined += each.rows * roots[1:, own].sum(axis=1)
             if roots[0, own].any():
-                yield _fitted(each, costs[own].sum(axis=0), pairs, len(near))
+                yield each, costs[own].sum(axis=0)
     if combined.any():
-        yield Part(combined, combined, 1.0, np.zeros(items.size))
+        yield Layout([], combined), squared_lengths(combined[pairs[:, 0]] - combined[pairs[:, 1]])
 
 
 def _fitted(layout: Layout, costs: Array, pairs: Array, n_near: int) -> Part:

@@ -1,8 +1,9 @@
 """A fitted link likelihood applied to a table: distances, reasons and log odds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.special import expit
@@ -81,8 +82,19 @@ class LinkGeometry(Geometry):
         return weights
 
     def prepare(self, table: TypedTable) -> LinkItems:
-        parts = self.comparisons.prepare(Cells(table))
-        return LinkItems(self.comparisons, self.reasons, self.terms.effects, parts, len(table))
+        """Done once for as long as the table lives."""
+        if (items := self._prepared.get(table)) is None:
+            parts = self.comparisons.prepare(Cells(table))
+            items = LinkItems(self.comparisons, self.reasons, self.terms.effects, parts, len(table))
+            self._prepared[table] = items
+        return items
+
+    @cached_property
+    def _prepared(self) -> WeakKeyDictionary[TypedTable, LinkItems]:
+        return WeakKeyDictionary()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def squared_distances(self, table: TypedTable, pairs: Array) -> Array:
         table, pairs = table.named_by(pairs)

@@ -1,7 +1,7 @@
 """A table's items as a link model's comparers prepared them, ready to be paired."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
@@ -30,13 +30,14 @@ class Effect(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LinkItems:
-    """`parts` has what each comparer prepared, of `size` items."""
+    """`parts` has what each comparer prepared, of `size` items. `found` keeps searches of them."""
 
     comparisons: ComparisonList
     reasons: Reasons
     effects: list[Effect]
     parts: list[Any]
     size: int
+    found: dict[type, Any] = field(default_factory=dict, init=False)
 
     @cached_property
     def popularity(self) -> Array:

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from sklearn.decomposition import non_negative_factorization
 from sklearn.exceptions import ConvergenceWarning
 
 from um2l.columns.base import FEWEST_HOLDERS
 from um2l.comparisons.base import Comparer
 from um2l.comparisons.views import Embedded, PredictedGroups
-from um2l.fitting.links.views import PrincipalScores, cross_fitted, damped
+from um2l.fitting.links.views import PrincipalScores, cross_fitted, damped, deal
 from um2l.kernels.arrays import Array
 from um2l.solvers.lbfgs import Slope, minimize
 
@@ -27,6 +28,13 @@ class Memberships(NamedTuple):
 
     shares: Array
     affinities: Array
+
+    @staticmethod
+    def exist_in(graph: sparse.csr_array) -> bool:
+        """They do not if most linked items are connected with hardly any others, as matches are."""
+        parts = connected_components(graph, directed=False)[1]
+        sizes = np.bincount(parts)[parts]
+        return bool(np.median(sizes[np.diff(graph.indptr) > 0]) > 2)
 
     @classmethod
     def of(cls, graph: sparse.csr_array, rng: np.random.Generator) -> Memberships:
@@ -49,12 +57,14 @@ def predict_groups(
     size = np.sqrt((components.scores**2).sum(axis=1).mean())
     scores, has_links = components.scores / size, groups.shares.sum(axis=1) > 0
 
-    def learn(kept: Array) -> tuple[Array, Array]:
-        kept = kept[has_links[kept]]
+    folds = deal(len(scores), rng)
+
+    def learn(is_kept: Array) -> tuple[Array, Array]:
+        kept = np.flatnonzero(is_kept[folds] & has_links)
         kept = kept[:: len(kept) // _MOST_ROWS + 1]
         return _softmax_regression(scores[kept], groups.shares[kept])
 
-    directions, centre, embedded = cross_fitted(learn, scores, rng)
+    directions, centre, embedded = cross_fitted(learn, scores, folds)
     directions = components.axes @ directions / size
     return PredictedGroups(source.columns, source, directions, centre, groups.affinities), embedded
 

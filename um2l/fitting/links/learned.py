@@ -31,6 +31,7 @@ def learned_comparers(
     Wide columns get a view and groups of their own, and the narrow ones predict groups together.
     """
     groups = cache(lambda: Memberships.of(graph, rng))
+    has_groups = Memberships.exist_in(graph)
     in_wide: set[int] = set()
     last_traits = {trait.owner: trait for trait in traits}
     for owner, trait in last_traits.items():
@@ -38,7 +39,7 @@ def learned_comparers(
         if trait.components is None or source.points(items[owner]) is None:
             continue
         yield learn_view(source, trait.components, graph, rng)
-        if not isinstance(source, CategoryComparer):
+        if has_groups and not isinstance(source, CategoryComparer):
             in_wide.update(source.columns)
             yield predict_groups(source, trait.components.leading(), groups(), rng)
     narrow = [owner for owner in last_traits if in_wide.isdisjoint(comparers[owner].columns)]
@@ -48,7 +49,7 @@ def learned_comparers(
         for at, width in zip(narrow, widths.cumsum(), strict=True)
         if width * graph.shape[0] < _MOST_PROFILE_CELLS
     ]
-    if len(narrow) > 1:
+    if has_groups and len(narrow) > 1:
         profile, points = Profile.fit(
             [comparers[at] for at in narrow], [items[at] for at in narrow]
         )

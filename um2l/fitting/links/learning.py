@@ -61,10 +61,14 @@ def learn_links(
     table: TypedTable,
     judgements: Judgements,
     settings: Settings,
+    chances: Array,
     last: LinkGeometry | None = None,
     last_alpha: float | None = None,
 ) -> LinkFit:
-    """Every row of `table` takes part. If all pairs are links, all other pairs are non-links."""
+    """Every row of `table` takes part, and had one of the `chances` to be in it.
+
+    If all pairs are links, all other pairs are non-links.
+    """
     cells, rng, pairs = Cells(table), settings.rng, judgements.as_pairs()
     links, weights = pairs.rows[pairs.links], pairs.weights[pairs.links]
     links_only, standardize = len(links) == len(pairs), _standardizes(cells, settings)
@@ -72,8 +76,9 @@ def learn_links(
     sampler = None
     if links_only:
         holdings = [each.holdings(own) for each, own in zip(comparers, items, strict=True)]
-        covered = covered_items(links, len(table), [trait.design for trait in traits])
-        sampler = Sampler([held for held in holdings if held is not None], covered, table.is_other)
+        covered = covered_items(links, chances, [trait.design for trait in traits])
+        held = [each for each in holdings if each is not None]
+        sampler = Sampler(held, covered, table.is_other, chances)
     sample = sampler.around(links, weights, rng) if sampler else labelled(pairs)
     probe = sample.thinned(_PROBED, rng)
     design = Design.of(comparers, items, probe)

@@ -38,13 +38,19 @@ class Sample(NamedTuple):
     def as_judgements(self) -> Judgements:
         return Judgements(self.pairs, np.arange(len(self.pairs)) < self.n_links, self.weights)
 
-    def including(self, pairs: Array) -> Sample:
-        """With all these pairs for certain, which were chosen without looking at the links."""
-        keys, own = np.unique(pair_keys(pairs)), pair_keys(self.pairs)
-        fresh = pairs_of(_without(keys, own))
-        rates = np.append(np.where(np.isin(own, keys), 1, self.rates), np.ones(len(fresh)))
-        weights = np.append(self.weights, np.full(len(fresh), self.weights[-1]))
-        return Sample(np.vstack([self.pairs, fresh]), self.n_links, weights, rates)
+    def including(self, pairs: Array, chances: Array, rate: float) -> Sample:
+        """With these pairs, which had those `chances` and are weighed as if drawn at `rate`."""
+        keys, firsts = np.unique(pair_keys(pairs), return_index=True)
+        own, n_links = pair_keys(self.pairs), self.n_links
+        is_included, is_fresh = np.isin(own, keys), ~np.isin(keys, own[:n_links])
+        kept = ~is_included | (np.arange(len(own)) < n_links)
+        weights = self.weights[:n_links].mean() * rate / chances[firsts[is_fresh]]
+        return Sample(
+            np.vstack([self.pairs[kept], pairs_of(keys[is_fresh])]),
+            n_links,
+            np.append(self.weights[kept], weights),
+            np.append(np.where(is_included, rate, self.rates)[kept], np.full(len(weights), rate)),
+        )
 
 
 def labelled(pairs: Judgements) -> Sample:
@@ -57,12 +63,13 @@ class Sampler(NamedTuple):
     """Draws pairs `among` these items, across two tables if `is_other` marks those of the second.
 
     Half are drawn at random. The others hold one of the `holdings` in common, as the likeliest
-    links do.
+    links do. If the items are a sample of a table, each had one of the `chances` to be in it.
     """
 
     holdings: list[sparse.csr_array]
     among: Array
     is_other: Array | None = None
+    chances: Array | None = None
 
     def favouring(self, held: sparse.csr_array) -> Sampler:
         """These holdings count for as much as all the others together."""
@@ -99,6 +106,10 @@ class Sampler(NamedTuple):
             expected = (count - n_hard) / self.n_pairs + n_tried * _chances(shared, pairs)
             rates = -np.expm1(-expected)
         weights = np.append(weights, np.full(len(keys), weights.mean()))
+        if self.chances is not None:  # as if all items had had the least chance
+            chances = self.chances[among]
+            rates *= chances.min() ** 2
+            weights[len(links) :] *= (chances.min() / chances)[pairs[len(links) :]].prod(axis=1)
         return Sample(among[pairs], len(links), weights, rates)
 
     @property
@@ -133,10 +144,15 @@ def pairs_of(keys: Array) -> Array:
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
 
 
+def distinct(keys: Array) -> Array:
+    """`np.unique`, by sorting, which is several times faster on these keys than its hashing."""
+    keys = np.sort(keys)
+    return keys[np.diff(keys, prepend=-1) > 0]
+
+
 def _without(keys: Array, known: Array) -> Array:
-    """`np.setdiff1d`, by sorting, which is several times faster on these keys than its hashing."""
-    keys, known = np.sort(keys), np.sort(np.append(known, np.iinfo(np.int64).max))
-    return keys[(np.diff(keys, prepend=-1) > 0) & (known[np.searchsorted(known, keys)] != keys)]
+    keys, known = distinct(keys), np.sort(np.append(known, np.iinfo(np.int64).max))
+    return keys[known[np.searchsorted(known, keys)] != keys]
 
 
 def _shared_values(holdings: list[sparse.csr_array], n_items: int) -> sparse.csc_array:

@@ -60,53 +60,89 @@ def damped(graph: sparse.csr_array) -> sparse.csr_array:
 def learn_view(
     source: Comparer, components: PrincipalScores, graph: sparse.csr_array, rng: np.random.Generator
 ) -> tuple[LearnedView, Embedded]:
-    graph, scores = damped(graph), components.scores
-    directions, centre, embedded = cross_fitted(
-        lambda kept: _agreeing_directions(scores, graph, kept), scores, rng
-    )
+    scores, folds = components.scores, deal(len(components.scores), rng)
+    moments = _Moments.of(scores, damped(graph), folds)
+    directions, centre, embedded = cross_fitted(moments.agreeing_directions, scores, folds)
     return LearnedView(source.columns, source, components.axes @ directions, centre), embedded
 
 
+def deal(n_items: int, rng: np.random.Generator) -> Array:
+    """Each item's fold."""
+    return rng.permutation(n_items) % _FOLDS
+
+
 def cross_fitted(
-    learn: Callable[[Array], tuple[Array, Array]], scores: Array, rng: np.random.Generator
+    learn: Callable[[Array], tuple[Array, Array]], scores: Array, folds: Array
 ) -> tuple[Array, Array, Embedded]:
     """The directions and the centre that all items teach, and each training pair's items under
-    those that were learned without either.
+    those that were learned without either. `learn` is told which folds are kept.
     """
-    directions, centre = learn(np.arange(len(scores)))
-    folds = rng.permutation(len(scores)) % _FOLDS
-    points = np.zeros((len(scores), _FOLDS, directions.shape[1]), np.float32)
+    left_out = list(combinations_with_replacement(range(_FOLDS), 2))
+    whole, *lessons = in_parallel(
+        lambda both: learn(~np.isin(range(_FOLDS), both)), [(), *left_out]
+    )
+    lesson_without = dict(zip(left_out, lessons, strict=True))
+    points = np.zeros((len(scores), _FOLDS, whole[0].shape[1]), np.float32)
 
-    def leave_out(both: tuple[int, int]) -> None:
-        own, middle = learn(np.flatnonzero(~np.isin(folds, both)))
-        for fold, other in (both, both[::-1]):
-            points[folds == fold, other] = scores[folds == fold] @ own - middle
+    def embed(fold: int) -> None:
+        own = [lesson_without[min(fold, other), max(fold, other)] for other in range(_FOLDS)]
+        directions, middles = (np.concatenate(each, axis=-1) for each in zip(*own, strict=True))
+        rows = scores[folds == fold]
+        embedded = (rows @ directions - middles) * is_filled(rows)[:, None]
+        points[folds == fold] = embedded.reshape(len(rows), *points.shape[1:])
 
-    in_parallel(leave_out, list(combinations_with_replacement(range(_FOLDS), 2)))
-    return directions, centre, Embedded(points * is_filled(scores)[:, None, None], folds)
+    in_parallel(embed, range(_FOLDS))
+    return *whole, Embedded(points, folds)
 
 
-def _agreeing_directions(
-    scores: Array, graph: sparse.csr_array, kept: Array
-) -> tuple[Array, Array]:
-    """Directions with the most covariance across the `kept` items' links, for their variance.
+class _Moments(NamedTuple):
+    """Sums over the links from each fold to each, about the `origin`, so that none is read twice.
 
-    Each is weighted by that ratio. Also returns the linked items' mean along them.
+    They are of the links' `weights`, their first `ends`, those ends' `squares`, and the `products`
+    of both ends.
     """
-    is_kept = np.zeros(len(scores), np.float32)
-    is_kept[kept] = 1
-    rows = np.flatnonzero(is_kept * (graph @ is_kept))
-    rows = rows[:: len(rows) // _MOST_ROWS + 1]
-    links = sparse.csr_array(graph[rows] * is_kept)
-    links /= links.sum() or 1
-    shares = links.sum(axis=1)
-    mean = shares @ scores[rows]
-    centred = scores[rows] - mean
-    across = centred.T @ (links @ scores)
-    spread = (centred.T * shares) @ centred
-    spread += (_RIDGE * spread.diagonal().mean() or 1) * np.eye(len(spread), dtype=spread.dtype)
-    agreement, directions = eigh((across + across.T) / 2, spread, driver="gvd")
-    directions = (directions * np.sqrt(agreement.clip(0)))[
-        :, -min(_DIRECTIONS, len(spread) // 4 + 8) :
-    ]
-    return directions, mean @ directions
+
+    origin: Array
+    weights: Array
+    ends: Array
+    squares: Array
+    products: Array
+
+    @classmethod
+    def of(cls, scores: Array, graph: sparse.csr_array, folds: Array) -> _Moments:
+        linked = np.flatnonzero(np.diff(graph.indptr))
+        linked = linked[:: len(linked) // _MOST_ROWS + 1]
+        origin = scores[linked].mean(axis=0)
+        centred = scores - origin
+
+        def sums(both: tuple[int, ...]) -> tuple[Array, ...]:
+            rows = linked[folds[linked] == both[0]]
+            links = sparse.csr_array(graph[rows] * (folds == both[1]))
+            links.eliminate_zeros()
+            has_any = np.diff(links.indptr) > 0
+            links, own = links[has_any], centred[rows[has_any]]
+            shares = links.sum(axis=1)
+            scaled = own * np.sqrt(shares)[:, None]
+            return shares.sum(), shares @ own, scaled.T @ scaled, own.T @ (links @ centred)
+
+        blocks = in_parallel(sums, list(np.ndindex(_FOLDS, _FOLDS)))
+        return cls(origin, *map(np.array, zip(*blocks, strict=True)))
+
+    def agreeing_directions(self, is_kept: Array) -> tuple[Array, Array]:
+        """Directions with the most covariance across the kept folds' links, for their variance.
+
+        Each is weighted by that ratio. Also returns the linked items' mean along them.
+        """
+        kept = np.outer(is_kept, is_kept).ravel().astype(np.float32)
+        kept /= kept @ self.weights or 1
+        mean, squares, products = (np.tensordot(kept, each, 1) for each in self[2:])
+        spread, across = (each - np.outer(mean, mean) for each in (squares, products))
+        size = len(spread)
+        # Where all rows are the same, the spread is only what rounding left of their squares.
+        spread += (
+            _RIDGE * spread.diagonal().mean() + 1e-3 * squares.diagonal().mean() or 1
+        ) * np.eye(size, dtype=spread.dtype)
+        leading = max(0, size - min(_DIRECTIONS, size // 4 + 8)), size - 1
+        agreement, directions = eigh((across + across.T) / 2, spread, subset_by_index=leading)
+        directions = directions * np.sqrt(agreement.clip(0))
+        return directions, (self.origin + mean) @ directions

@@ -45,8 +45,20 @@ def fit_margins(training: Training, judgements: Judgements, settings: Settings) 
         candidate = _Trials(
             replace(rows, features=rows.features[used], judgements=local), rows, holdout
         ).best(candidate)
+    return _solved(rows, candidate)
+
+
+def fit_candidate(
+    training: Training, judgements: Judgements, settings: Settings, candidate: Candidate
+) -> Outcome:
+    """Like `fit_margins`, where alpha and the rank are settled already."""
+    return _solved(_searched(training, judgements, settings), candidate)
+
+
+def _solved(rows: JudgedRows, candidate: Candidate) -> Outcome:
     objective, weights, start, warm = rows.problem(candidate)
-    return Outcome(objective, solve(objective, start, settings, warm), candidate.alpha, weights)
+    solution = solve(objective, start, rows.settings, warm)
+    return Outcome(objective, solution, candidate.alpha, weights)
 
 
 def _searched(training: Training, judgements: Judgements, settings: Settings) -> JudgedRows:
@@ -55,7 +67,7 @@ def _searched(training: Training, judgements: Judgements, settings: Settings) ->
     gives_start = isinstance(solver, Annealed) and solver.search and count != 1
     if gives_start or (count is None and not isinstance(solver, Annealed)):
         brief = replace(settings, alpha=None, n_init=1, budget=trial_budget(settings))
-        model = learn_links(training.rows, judgements, brief).geometry
+        model = learn_links(training.rows, judgements, brief, np.ones(len(training.rows))).geometry
         count = len(model.reasons)
         if gives_start and count > 1:
             found = Solution(as_metrics(model, training.space, training.table.sources), model.reach)
