@@ -554,10 +554,14 @@ materials:
 speed:
   datasets: [german, segment, spambase, page_blocks, optdigits, satimage, pendigits, letter]
   peers: [nca, pylmnn, metric_learn, mlpack]
+  networks: [lazega, friends, twitch, flights, cora, aaai14, air_traffic, lastfm]
+  release: 6b32745
   python: null
   cap: {seconds: 15, gigabytes: 6}
   alpha: 0.03
-  sizes: {large: 100000, texts: 20000, threads: 50000}
+  sizes:
+    {large: 100000, texts: 20000, threads: 50000, doors: [500, 5000], records: 1000000,
+     embeddings: 10000, predicting: 1000000}
   overhead_of: [all]
 
 # Your own tables: one entry for each, with the options of `um2l fit`.

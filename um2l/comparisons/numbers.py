@@ -97,7 +97,9 @@ class NumberComparer(Comparer):
         values = dense(cells.numbers(self.columns))[:, 0].astype(float)
         standardised = ((values - self.centre) / self.spread).clip(-FARTHEST, FARTHEST)
         return _NumberCells(
-            standardised, _normal_scores(values, self.quantiles), values == self.usual
+            standardised,
+            _normal_scores(values, self.quantiles).astype(np.float32),
+            values == self.usual,
         )
 
     def steps(self, items: _NumberCells, pairs: Array, wanted: Array) -> Array:

@@ -20,11 +20,12 @@ from um2l.comparisons.base import (
 )
 from um2l.comparisons.cells import Cells
 from um2l.comparisons.numbers import FARTHEST
-from um2l.kernels.arrays import Array, Features, dense
+from um2l.kernels.arrays import Array, Features, dense, spans
 from um2l.kernels.pairs import pair_distances
 
 #: Popularity may rise or fall around so many places, and more widely around every fourth.
 _LANDMARKS = 64
+_CELLS_AT_ONCE = 2**16
 
 
 class _Points(NamedTuple):
@@ -55,9 +56,15 @@ class EuclideanComparer(Comparer):
         return [Comparison("Euclidean", is_basic=len(self.columns) == 1, is_plain=True)]
 
     def prepare(self, cells: Cells) -> _Points:
-        points = (dense(cells.numbers(self.columns)) - self.centres) / self.spreads
-        points = points.clip(-FARTHEST, FARTHEST).astype(np.float32, "C")
-        return _Points(np.nan_to_num(points), np.isnan(points).sum(axis=1))
+        values = dense(cells.numbers(self.columns))
+        points = np.empty(values.shape, np.float32)
+        for block in spans(len(values), _CELLS_AT_ONCE // len(self.centres) + 1):
+            points[block] = ((values[block] - self.centres) / self.spreads).clip(
+                -FARTHEST, FARTHEST
+            )
+        is_blank = np.isnan(points)
+        points[is_blank] = 0
+        return _Points(points, np.count_nonzero(is_blank, axis=1))
 
     def steps(self, items: _Points, pairs: Array, wanted: Array) -> Array:
         gaps = np.empty((len(pairs), 1), np.float32)

@@ -4,11 +4,11 @@ include: "speed_steps.smk"
 rule peer_environment:
     """Install the peer libraries, apart from ours."""
     input:
-        requirements=SPEED_SOURCE / "peers.txt",
+        requirements=SPEED_SOURCE / "{name}.txt",
     output:
-        environment=directory(SPEED_RESULTS / "environment"),
+        environment=directory(SPEED_RESULTS / "environments/{name}"),
     log:
-        RESULTS / "logs/speed/environment.log",
+        RESULTS / "logs/speed/environments/{name}.log",
     params:
         job=job,
         step=lambda wildcards: speed_step("environment", python=SPEED["python"]),
@@ -74,6 +74,44 @@ rule time_ours:
         RUN_STEP
 
 
+rule time_links:
+    """Fit our link model and boosting to a real network."""
+    input:
+        cases=first_cases("links", "{dataset}", 1),
+    output:
+        measures=SPEED_RESULTS / "links/{dataset}.csv",
+    log:
+        RESULTS / "logs/speed/links/{dataset}.log",
+    params:
+        job=job,
+        step=lambda wildcards: speed_step("links", dataset=wildcards.dataset, **SEEDED),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN_STEP
+
+
+rule time_matching:
+    """Match two tables, beside Splink."""
+    input:
+        cases=first_cases("matching", "dblp_acm_unseen", 3),
+        environment=SPEED_RESULTS / "environments/splink",
+    output:
+        measures=SPEED_RESULTS / "matching.csv",
+    log:
+        RESULTS / "logs/speed/matching.log",
+    params:
+        job=job,
+        step=matching_step,
+    threads: lambda wildcards: workflow.cores
+    localrule: True
+    conda:
+        ENVIRONMENT
+    shell:
+        RUN_STEP
+
+
 rule speed_probe:
     """Measure one thing on generated data."""
     output:
@@ -97,6 +135,8 @@ rule speed:
         measures=[
             *expand(rules.time_ours.output, dataset=SPEED["datasets"]),
             *expand(rules.time_peer.output, dataset=SPEED["datasets"], name=SPEED["peers"]),
+            *expand(rules.time_links.output, dataset=SPEED["networks"]),
+            rules.time_matching.output.measures,
             *expand(rules.speed_probe.output, name=PROBES),
         ],
         template=SPEED_SOURCE / "performance.md.j2",

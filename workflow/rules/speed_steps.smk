@@ -4,7 +4,7 @@ SPEED_SOURCE = PACKAGE / "experiments/speed"
 SEEDED = {"seed": config["first_seed"]}
 # Each probe's function, and its settings.
 PROBES = {
-    **{name: (f"parts.{name}", SEEDED) for name in ("evaluation", "solvers", "queries")},
+    **{name: (f"parts.{name}", SEEDED) for name in ("evaluation", "solvers", "queries", "blanks")},
     **{
         name: ("scale.growth", {"workload": name, "items": SPEED["sizes"]["large"], **SEEDED})
         for name in ("labels", "pairs", "triplets")
@@ -15,12 +15,18 @@ PROBES = {
         {"items": SPEED["sizes"]["large"], "alpha": SPEED["alpha"], **SEEDED},
     ),
     "threads": ("scale.threads", {"items": SPEED["sizes"]["threads"], **SEEDED}),
+    "doors": ("doors.doors", {"sizes": SPEED["sizes"]["doors"], **SEEDED}),
     "compiling": ("startup.compiling", {}),
     "commands": ("startup.commands", {}),
     "overhead": ("startup.overhead", {"targets": SPEED["overhead_of"]}),
 }
+# Only a checkout holds the release.
+if SPEED["release"] and (SOURCE / ".git").exists():
+    for probe, unit in {"embeddings": "items", "predicting": "pairs"}.items():
+        sized = {"commit": SPEED["release"], unit: SPEED["sizes"][probe], **SEEDED}
+        PROBES[probe] = (f"release.{probe}", sized)
 # These measure elapsed time, so nothing may run beside them.
-ALONE = {"threads", "compiling", "commands", "overhead"}
+ALONE = {"threads", "doors", "compiling", "commands", "overhead"}
 
 
 def speed_step(module, uses=(), **settings):
@@ -30,7 +36,7 @@ def speed_step(module, uses=(), **settings):
 def probe_step(wildcards):
     name, options = known(wildcards.name, PROBES, "probe")
     function = f"um2l.experiments.speed.{name}"
-    in_new_processes = name.startswith("startup.") and "um2l.cli."
+    in_new_processes = name.startswith(("startup.", "doors.", "release.")) and "um2l.cli."
     uses = [function, in_new_processes]
     return speed_step("probe", uses, probe=wildcards.name, function=function, options=options)
 
@@ -42,14 +48,28 @@ def peer_step(wildcards):
 
 def environment_of_peer(wildcards):
     """scikit-learn's NCA runs in ours."""
-    return [] if wildcards.name == "nca" else rules.peer_environment.output.environment
+    return [] if wildcards.name == "nca" else SPEED_RESULTS / "environments/peers"
 
 
 def ours_step(wildcards):
     return speed_step("ours", dataset=wildcards.dataset, alpha=SPEED["alpha"], **SEEDED)
 
 
+def first_cases(experiment, dataset, count):
+    first = config["first_seed"]
+    return RESULTS / f"{experiment}/cases/{dataset}/seeds_{first}-{first + count - 1}.h5"
+
+
+def matching_step(wildcards):
+    scripts = [f"um2l.experiments.speed.splink_{job}" for job in ("papers", "records")]
+    uses = ["um2l.estimators.pairs", *scripts]
+    return speed_step("matching", uses, records=SPEED["sizes"]["records"], **SEEDED)
+
+
 def speed_summary_step(wildcards):
-    titles = {name: known(name, CATALOGUE, "data set")["title"] for name in SPEED["datasets"]}
+    titles, networks = (
+        {name: known(name, CATALOGUE, "data set")["title"] for name in SPEED[key]}
+        for key in ("datasets", "networks")
+    )
     settings = {"alpha": SPEED["alpha"], **SEEDED, **SPEED["cap"]}
-    return speed_step("summary", titles=titles, settings=settings)
+    return speed_step("summary", titles=titles, networks=networks, settings=settings)

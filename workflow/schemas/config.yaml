@@ -176,6 +176,8 @@ properties:
     properties:
       datasets: {$ref: "#/$defs/names"}
       peers: {$ref: "#/$defs/names", items: {enum: [nca, pylmnn, metric_learn, mlpack]}}
+      networks: {$ref: "#/$defs/names"}
+      release: {type: [string, "null"], pattern: "^\\w"}
       python: {type: [string, "null"]}
       cap:
         type: object
@@ -191,6 +193,10 @@ properties:
           large: &many_items {type: integer, minimum: 1000}
           texts: *many_items
           threads: *many_items
+          doors: {type: array, minItems: 1, items: {type: integer, minimum: 200}}
+          records: {type: integer, minimum: 20000}
+          embeddings: *many_items
+          predicting: *many_items
       overhead_of: {$ref: "#/$defs/names"}
 
   studies:

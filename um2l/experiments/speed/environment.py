@@ -1,4 +1,4 @@
-"""Install the peers, which need older libraries than um2l does."""
+"""Install peers apart from um2l, since some need older libraries."""
 
 import subprocess
 import sys

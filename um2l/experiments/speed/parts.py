@@ -24,6 +24,7 @@ from um2l.solvers.registry import make_solver
 _ROWS, _FEATURES, _METRICS, _ALPHA = 3500, 50, 5, 3e-3
 _RACES = 50  # the ratio varies fourfold from one problem to the next
 _PAIRS = 100_000
+_BLANK = 0.3
 
 
 def evaluation(seed: int) -> Measures:
@@ -99,6 +100,15 @@ def queries(seed: int) -> Measures:
         found[name] = {"seconds": whole, "tenth": tenth}
     (small,) = in_turns(partial(UM2LClassifier(n_jobs=1, random_state=seed).fit, X[:100], y[:100]))
     return found | {"small_fit": {"seconds": small}}
+
+
+def blanks(seed: int) -> Measures:
+    """A default classifier is asked about full rows, and about the same with some cells blank."""
+    X, y = _labelled(3 * _ROWS, seed)
+    model = UM2LClassifier(n_jobs=1, random_state=seed).fit(X[_ROWS:], y[_ROWS:])
+    holed = np.where(np.random.default_rng(seed).random(X.shape) < _BLANK, np.nan, X)
+    full, blank = in_turns(*(partial(model.predict, rows[:_ROWS]) for rows in (X, holed)))
+    return {"predict": {"full": full, "blank": blank}}
 
 
 def _labelled(n_rows: int, seed: int) -> tuple[Array, Array]:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from scipy.optimize import minimize
 from sklearn.neighbors import KNeighborsClassifier, NeighborhoodComponentsAnalysis
 
 NEIGHBORS = 3
@@ -23,8 +24,10 @@ def learner(peer: str, seed: int) -> Callable[[Any, Any], Any]:
         options = {"k": NEIGHBORS, "optimizer": "lbfgs", "seed": seed + 1}
         return lambda X, y: lmnn(input_=X, labels=y, copy_all_inputs=True, **options)["output"]
     if peer == "pylmnn":
-        from pylmnn import LargeMarginNearestNeighbor
+        from pylmnn import LargeMarginNearestNeighbor, lmnn
 
+        # SciPy no longer flattens the start for it.
+        lmnn.minimize = lambda x0, **options: minimize(x0=x0.ravel(), **options)
         model = LargeMarginNearestNeighbor(n_neighbors=NEIGHBORS, random_state=seed)
     elif peer == "metric_learn":
         from metric_learn import LMNN

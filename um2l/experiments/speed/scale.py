@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
+import numpy as np
 import psutil
 
 from um2l.experiments.methods import cpu_seconds
@@ -14,7 +15,7 @@ from um2l.experiments.speed.timing import Measures, in_turns
 from um2l.experiments.speed.workloads import WORKLOADS
 from um2l.fitting.classes.mining import MOST_ANCHORS
 
-_WARM_UP_ITEMS = 300
+_WARM_UP_ITEMS, _ONE_ASKED_IN = 300, 50
 _BYTES_PER_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -38,6 +39,14 @@ def threads(items: int, seed: int) -> Measures:
         fits = [partial(workload.fit_on, n_jobs) for n_jobs in (1, 2)]
         one, two = in_turns(*fits, repeats=3, clock=time.perf_counter)
         found[name] = {"items": items, "one": one, "two": two}
+    asked = np.arange(0, items, _ONE_ASKED_IN)
+
+    def suggest_on(n_jobs: int) -> None:
+        workload.model.set_params(n_jobs=n_jobs).suggest(asked)
+
+    lists = [partial(suggest_on, n_jobs) for n_jobs in (1, 2)]
+    one, two = in_turns(*lists, repeats=3, clock=time.perf_counter)
+    found["suggest"] = {"items": items, "one": one, "two": two}
     return found
 
 

@@ -1,16 +1,13 @@
 """Probes of new processes: compiling, the commands, and the workflow's own cost."""
 
-import os
 import re
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from um2l.experiments.fingerprint import PACKAGE
+from um2l.experiments.speed.processes import run_python
 from um2l.experiments.speed.timing import Measures
 
 _FIRST_FITS = """
@@ -84,8 +81,4 @@ def _block_caches(package: Path) -> None:
 
 
 def _python(arguments: list[str], folder: str, variables: dict[str, str] | None = None) -> float:
-    serial = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-    environment = os.environ | serial | {"PYTHONPATH": str(PACKAGE.parent)} | (variables or {})
-    start = time.perf_counter()
-    subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, check=True)
-    return time.perf_counter() - start
+    return run_python(arguments, Path(folder), None, **variables or {}).elapsed

@@ -29,6 +29,7 @@ def run(
     png: Path,
     pdf: Path,
     titles: dict[str, str],
+    networks: dict[str, str],
     settings: dict[str, float],
 ) -> None:
     rows = pd.concat(pd.read_csv(path, dtype={"group": str}) for path in measures)
@@ -44,6 +45,8 @@ def run(
         targets=targets,
         race=_markdown(_race(measured, titles)),
         of=measured.of,
+        groups=measured.groups,
+        links=measured.links().rename(index=networks),
         machine=_machine(),
         **settings,
     )

@@ -37,6 +37,15 @@ class Measured:
         ran = self.values.index.unique("subject")
         return cells.reindex(index=self.datasets, columns=[m for m in OURS | PEERS if m in ran])
 
+    @property
+    def groups(self) -> pd.Index:
+        return self.values.index.unique("group")
+
+    def links(self) -> pd.DataFrame:
+        """A row for each network, and a column for each method and measure."""
+        names = self.groups[self.groups.str.startswith("links ")]
+        return pd.DataFrame({name.split()[1]: self.values.xs(name) for name in names}).T
+
     def speedups(self) -> pd.DataFrame:
         """Over the fastest peer on each set."""
         seconds = self.race("seconds")
@@ -45,7 +54,8 @@ class Measured:
 
 
 def verdicts(measured: Measured) -> list[TargetResult]:
-    return [*_against_peers(measured), *_parts(measured), *_scale(measured), *_answers(measured)]
+    groups = _against_rivals, _against_release, _against_peers, _parts, _scale, _answers
+    return [result for group in groups for result in group(measured)]
 
 
 def _at_least(measure: str, bound: float, value: float) -> TargetResult:
@@ -54,6 +64,34 @@ def _at_least(measure: str, bound: float, value: float) -> TargetResult:
 
 def _at_most(measure: str, bound: float, value: float, unit: str = "x") -> TargetResult:
     return TargetResult(measure, f"at most {bound:g}{unit}", f"{value:.3g}{unit}", value <= bound)
+
+
+def _against_rivals(measured: Measured) -> Iterator[TargetResult]:
+    links, matching = measured.links(), measured.of("matching")
+    ratios = (links["um2l"] / links["boosting"]).apply(gmean)
+    yield _at_least("A default link fit: speed against boosting", 2, 1 / ratios["seconds"])
+    yield _at_least("Its average precision against boosting's", 1, ratios["average_precision"])
+    for name, title, bound in (("papers", "DBLP-ACM", 3), ("records", "{:,.0f} records", 1)):
+        ours, theirs = (matching.loc[f"{name}, {side}"] for side in ("um2l", "Splink"))
+        measure = f"Matching {title.format(ours['records'])}: speed against Splink"
+        yield _at_least(measure, bound, theirs["seconds"] / ours["seconds"])
+        text = f"{ours['f1']:.2%} against {theirs['f1']:.2%}"
+        yield TargetResult("Its F1 against Splink's", "no lower", text, ours["f1"] >= theirs["f1"])
+    doors = measured.of("doors")
+    for size, fits in doors.groupby(lambda name: name.split()[1], sort=False):
+        measure = f"`um2l fit` with its test against one fit in Python, {size} items"
+        yield _at_most(measure, 2.5, gmean(fits["command"] / fits["python"]))
+
+
+def _against_release(measured: Measured) -> Iterator[TargetResult]:
+    if "embeddings" not in measured.groups:
+        return
+    fits, answers = measured.of("embeddings"), measured.of("predicting")
+    for door, title in {"python": "in Python", "command": "by `um2l fit`"}.items():
+        measure = f"{fits['items'].max():,.0f} embeddings {title}: speed against the release"
+        yield _at_least(measure, 10, fits.loc["release", door] / fits.loc["now", door])
+    measure = f"`um2l predict` for {answers['pairs'].max():,.0f} pairs: speed against the release"
+    yield _at_least(measure, 5, answers.loc["release", "seconds"] / answers.loc["now", "seconds"])
 
 
 def _against_peers(measured: Measured) -> Iterator[TargetResult]:
@@ -90,7 +128,7 @@ def _parts(measured: Measured) -> Iterator[TargetResult]:
     )
     for name, fit in measured.of("threads").iterrows():
         measure = f"Two threads against one: {name}, {fit['items']:,.0f} items"
-        yield _at_least(measure, 1.6, fit["one"] / fit["two"])
+        yield _at_least(measure, 1.7, fit["one"] / fit["two"])
 
 
 def _scale(measured: Measured) -> Iterator[TargetResult]:
@@ -117,6 +155,8 @@ def _answers(measured: Measured) -> Iterator[TargetResult]:
     for name in ("explain", "pair_distance"):
         growth = queries.loc[name, "seconds"] / queries.loc[name, "tenth"]
         yield _at_most(f"`{name}`: time for 100,000 pairs against 10,000", 12, growth)
+    blanks = measured.of("blanks").iloc[0]
+    yield _at_most("Classifying rows with 30% blanks: time", 3, blanks["blank"] / blanks["full"])
     for name, fits in measured.of("compiling").iterrows():
         measure = f"Compiling, once: {_CACHES[name]}"
         yield _at_most(measure, 10, fits["cold"] - fits["warm"], " s")

@@ -9,7 +9,8 @@ from scipy.optimize import lsq_linear
 from scipy.special import expit
 
 from um2l.fitting.links.sampling import Sample
-from um2l.kernels.arrays import Array
+from um2l.kernels.arrays import Array, spans
+from um2l.kernels.threads import in_parallel
 
 _KNOTS = (0.25, 0.5, 0.75)
 # Precisions of the priors: on a slope in log odds a deviation, on a bend, and on the miss.
@@ -18,6 +19,8 @@ _LOW_MISS, _HIGH_MISS = -4.0, 8.0
 # The reasons always keep this much of their say.
 _LEAST_SLOPE = 0.05
 _MOST_STEPS, _SMALL_GAIN = 30, 0.05
+_FAR = 600  # log odds whose odds are still a float
+_PAIRS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ def fit_curves(features: Array, n_rising: int, sample: Sample, is_capped: bool) 
     least[: n_rising * shape[1]], least[: shape[1]] = 0, _LEAST_SLOPE
     weights = sample.weights * sample.weights.sum() / (sample.weights @ sample.weights)
     is_link = np.arange(len(design)) < sample.n_links
-    problem = _Problem(design, is_link, np.log(sample.rates), weights, mean, precision, least)
+    problem = _Problem(design, is_link, sample.rates, weights, mean, precision, least)
     start = np.append(mean[:-2], [0, 0] if is_capped else mean[-2:])
     point, losses = problem.solved(start), np.empty(len(design))
     for kept, held in ((0, 1), (1, 0)):
@@ -90,19 +93,23 @@ class _Problem:
 
     design: Array
     is_link: Array
-    offsets: Array
+    rates: Array
     weights: Array
     mean: Array
     precision: Array
     least: Array
 
     def half(self, first: int) -> _Problem:
-        by_pair = ("design", "is_link", "offsets", "weights")
-        return replace(self, **{name: getattr(self, name)[first::2].copy() for name in by_pair})
+        by_pair = ("design", "is_link", "rates", "weights")
+        return replace(self, **{name: getattr(self, name)[first::2].copy("K") for name in by_pair})
 
     def losses(self, point: Array) -> Array:
-        log_odds = -np.logaddexp(-self.design @ point[:-1], point[-1]) - self.offsets
-        return self.weights * np.logaddexp(0, np.where(self.is_link, -log_odds, log_odds))
+        against = self._odds_against(self.design @ point[:-1], point[-1])
+        return self.weights * np.log1p(np.where(self.is_link, against, 1 / against))
+
+    def _odds_against(self, totals: Array, miss: float) -> Array:
+        unlisted = np.exp(np.clip(miss, -_FAR, _FAR))
+        return np.asarray((np.exp(-totals.clip(-_FAR, _FAR)) + unlisted) * self.rates)
 
     def solved(self, point: Array) -> Array:
         """By Fisher's scoring, within the bounds."""
@@ -123,11 +130,20 @@ class _Problem:
     def _step(self, point: Array) -> Array:
         totals = self.design @ point[:-1]
         unsaturated = expit(-totals - point[-1])
-        chances = expit(-np.logaddexp(-totals, point[-1]) - self.offsets)
-        slopes = np.column_stack([self.design * unsaturated[:, None], unsaturated - 1])
-        gradient = (self.weights * (chances - self.is_link)) @ slopes
+        chances = 1 / (1 + self._odds_against(totals, point[-1]))
+        errors = self.weights * (chances - self.is_link)
+        gradient = np.append((errors * unsaturated) @ self.design, errors @ (unsaturated - 1))
         gradient += self.precision @ (point - self.mean)
-        slopes *= np.sqrt(self.weights * chances * (1 - chances))[:, None]
-        root = cholesky(slopes.T @ slopes + self.precision)
+        roots = np.sqrt(self.weights * chances * (1 - chances))
+
+        def curvature(block: slice) -> Array:
+            slopes = np.empty((len(point), block.stop - block.start))
+            np.multiply(self.design[block].T, unsaturated[block] * roots[block], out=slopes[:-1])
+            slopes[-1] = (unsaturated[block] - 1) * roots[block]
+            return slopes @ slopes.T
+
+        root = cholesky(
+            sum(in_parallel(curvature, spans(len(roots), _PAIRS_AT_ONCE)), self.precision)
+        )
         wanted = -solve_triangular(root, gradient, trans="T")
         return np.asarray(lsq_linear(root, wanted, (self.least - point, np.inf), "bvls").x)

@@ -1,7 +1,7 @@
 """Learning a view from links, cross-fitted so that it cannot flatter the pairs that taught it."""
 
 from collections.abc import Callable
-from itertools import combinations_with_replacement
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +32,10 @@ class PrincipalScores(NamedTuple):
     def of(cls, rows: Features, rng: np.random.Generator) -> PrincipalScores:
         rows = rows.astype(np.float32, copy=False)
         sample = rows[:: rows.shape[0] // _MOST_ROWS + 1]
-        if min(sample.shape) <= _MOST_COMPONENTS and sample.shape[1] < _MOST_ROWS:
+        if sample.shape[1] <= min(_MOST_COMPONENTS, sample.shape[0]):
+            precise = sample.astype(float)
+            axes = np.linalg.eigh(dense(precise.T @ precise))[1][:, ::-1].astype(np.float32)
+        elif min(sample.shape) <= _MOST_COMPONENTS and sample.shape[1] < _MOST_ROWS:
             axes = np.linalg.svd(dense(sample), full_matrices=False)[2].T
         else:
             count = min(_MOST_COMPONENTS, *sample.shape)
@@ -77,7 +80,7 @@ def cross_fitted(
     """The directions and the centre that all items teach, and each training pair's items under
     those that were learned without either. `learn` is told which folds are kept.
     """
-    left_out = list(combinations_with_replacement(range(_FOLDS), 2))
+    left_out = list(combinations(range(_FOLDS), 2))
     whole, *lessons = in_parallel(
         lambda both: learn(~np.isin(range(_FOLDS), both)), [(), *left_out]
     )
@@ -85,7 +88,8 @@ def cross_fitted(
     points = np.zeros((len(scores), _FOLDS, whole[0].shape[1]), np.float32)
 
     def embed(fold: int) -> None:
-        own = [lesson_without[min(fold, other), max(fold, other)] for other in range(_FOLDS)]
+        others = [other if other != fold else (fold + 1) % _FOLDS for other in range(_FOLDS)]
+        own = [lesson_without[min(fold, other), max(fold, other)] for other in others]
         directions, middles = (np.concatenate(each, axis=-1) for each in zip(*own, strict=True))
         rows = scores[folds == fold]
         embedded = (rows @ directions - middles) * is_filled(rows)[:, None]

@@ -1,4 +1,4 @@
-"""Splink's side of against_splink.py: `python splink_matches.py matches|all`, in a split's folder.
+"""Splink's side of the race on DBLP-ACM. It runs in a split's folder, without um2l.
 
 Levels are graded by shared words. The chances of a match's levels come from the known matches, and
 those of other pairs from a sample. `matches` blocks on the year or the title; `all` blocks nothing.
