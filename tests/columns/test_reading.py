@@ -162,3 +162,11 @@ def test_a_wide_table_is_read_as_its_columns_are_one_by_one():
     frame[57] = ["1", "1,234"]
     with pytest.raises(ValueError, match="Column '57' holds '1,234' at row q"):
         type_frame(frame)
+
+
+@pytest.mark.parametrize(
+    ("cell", "kind"), [("{} kg", "number"), ("2020-01-{:02}", "date"), ("{} High St", "category")]
+)
+def test_a_long_column_with_few_filled_cells_keeps_its_kind(cell, kind):
+    cells = [""] * 20_000 + [cell.format(1 + at % 28) for at in range(280)]
+    assert type_frame(pd.DataFrame({"x": cells})).columns[0].kind == kind

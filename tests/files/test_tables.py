@@ -231,3 +231,15 @@ def test_written_text_cannot_run_as_a_formula():
     assert header == ["'=name", "number"]
     expected = ["'=1+1", "'+x", "'-x", "'@x", "'=x", "x\n=y", "-1", "a_b & 5%"]
     assert rows == [[cell, "-0.5"] for cell in expected]
+
+
+def test_written_numbers_have_six_figures_and_text_comes_back():
+    rng = np.random.default_rng(0)
+    numbers = np.append(rng.normal(size=500) * 10.0 ** rng.integers(-40, 40, 500), [0, np.inf])
+    texts = rng.choice(["a,b", 'say "so"', "two\nlines", "", "é"], len(numbers))
+    stream = io.StringIO()
+    write_csv(pd.DataFrame({"number": numbers, "text": texts, "blank": np.nan}), stream)
+    _, *rows = csv.reader(io.StringIO(stream.getvalue()))
+    assert [float(row[0]) for row in rows] == [float(f"{number:.6g}") for number in numbers]
+    assert max(len(row[0]) for row in rows) <= len("-0.00000123456")
+    assert [row[1:] for row in rows] == [[text, ""] for text in texts]

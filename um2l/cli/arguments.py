@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from um2l import __version__
 from um2l.cli.messages import printable
 
-_TABLE = "CSV, TSV, xlsx (book.xlsx#sheet picks a sheet) or Parquet"
+_TABLE = "CSV, TSV, xlsx, xls, ods (book.xlsx#sheet picks a sheet) or Parquet"
 _FIT_EXAMPLE = "um2l fit customers.csv --id customer --pairs pairs.csv -o customers.h5"
 
 

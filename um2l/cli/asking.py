@@ -61,7 +61,7 @@ def explain(arguments: Namespace) -> None:
         return write_csv(_about_pairs(model, table, pair, values=True), sys.stdout)
     if not hasattr(model, "evidence"):
         raise ValueError(f"{arguments.model} was not learned from links, so it has no --evidence.")
-    parts = model.evidence(pair, table).iloc[0].rename("log_odds").reset_index()
+    parts = model.evidence(pair, table).iloc[0].round(4).add(0.0).rename("log_odds").reset_index()
     numbered = {f"reason {k}": f"reason {k + 1}" for k in range(model.n_metrics_)}
     write_csv(parts.replace({"part": numbered}), sys.stdout)
 

@@ -99,7 +99,16 @@ def _summary(model: Any) -> Iterator[str]:
     yield f"{findings.headline}, from {findings.learned_from}."
     yield ""
     metrics = [reason for reason in findings.reasons if reason.kind == "metric"]
-    shown = findings.reasons[: len(metrics) + _GROUPS_SHOWN]
+    groups = findings.reasons[len(metrics) :]
+    # Groups that no column names all have one sentence, which is said once.
+    shown = (
+        metrics
+        + [
+            group
+            for at, group in enumerate(groups)
+            if all(group.sentence != earlier.sentence for earlier in groups[:at])
+        ][:_GROUPS_SHOWN]
+    )
     for reason in shown:
         start = f"  Reason {reason.number:<2} {reason.share:4.0%} of links  "
         doubt = " (unconfirmed)" if findings.scores and not reason.confirmed else ""
@@ -107,7 +116,9 @@ def _summary(model: Any) -> Iterator[str]:
             reason.sentence + doubt, 96, initial_indent=start, subsequent_indent=" " * len(start)
         )
     if n_more := len(findings.reasons) - len(shown):
-        yield f"  The report lists {n_more} smaller group{'s' * (n_more > 1)} too."
+        share = 1 - sum(reason.share for reason in shown)
+        more = f"{n_more} more group{'s' * (n_more > 1)}"
+        yield f"  The report lists {more}, with {share:.0%} of links."
     if findings.important:
         shares = [f"{name} ({share:.0%})" for name, share in findings.important.items()]
         yield ""

@@ -32,6 +32,8 @@ from um2l.model.objective import Objective
 from um2l.solvers.base import Stream
 
 _PAIRS_FOR_TOTAL = 20_000
+#: So few pairs of two tables are all measured in a moment.
+_FEW_PAIRS = 2**18
 
 
 def fit_judgements(
@@ -134,9 +136,10 @@ def _by_likelihood(
 
 def _sorted_up_to(scene: Scene, links: Array) -> int:
     """The larger the tables, the more matches sorting misses, so its test holds only so far."""
-    if scene.table.is_other is None or not scene.rivals_by(SortedRivals).serve(links):
+    table = scene.table
+    if table.is_other is None or len(table.side(0)) * len(table.side(1)) <= _FEW_PAIRS:
         return 0
-    return 2 * len(scene.table)
+    return 2 * len(table) * scene.rivals_by(SortedRivals).serve(links)
 
 
 def _with_chances(

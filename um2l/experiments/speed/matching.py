@@ -24,8 +24,9 @@ def read(age):
 model = UM2LPairs(**read(""), random_state=0).fit(pd.read_csv("known.csv"))
 asked = {} if sys.argv[1] == "rest" else read("new_")
 if sys.argv[1] == "all":
-    found = pd.MultiIndex.from_product([table.index for table in asked.values()])
-    found = found.to_frame(index=False).assign(score=lambda pairs: model.decision_function(pairs, **asked))
+    ids = [table.index for table in asked.values()]
+    found = pd.MultiIndex.from_product(ids, names=["first", "second"]).to_frame(index=False)
+    found["score"] = model.decision_function(found, **asked)
 else:
     found = model.suggest(**asked, linked=True)
 found.to_csv("found.csv", index=False)

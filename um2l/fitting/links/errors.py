@@ -29,9 +29,10 @@ class Noise(NamedTuple):
             values = steps.comparisons(np.flatnonzero(weights)) ** 2
             curvature = information * shares**2
             values -= curvature @ values / (curvature.sum() + 1e-30)
-            pulls = values * (errors * shares)[:, None]
+            expected = curvature @ values**2
+            pulls = np.multiply(values, (errors * shares)[:, None], out=values)
             alone = np.einsum("pc,pc->c", pulls, pulls)
-            independent = np.maximum(alone, curvature @ values**2) + 1e-30
+            independent = np.maximum(alone, expected) + 1e-30
             variances.append(np.array([independent, ((ends @ pulls) ** 2).sum(axis=0) - alone]))
         independent, together = np.hstack(variances)
         if not len(independent):
