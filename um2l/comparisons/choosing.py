@@ -1,6 +1,7 @@
 """The comparers that each kind of column offers."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -12,6 +13,7 @@ from um2l.comparisons.numbers import NumberComparer
 from um2l.comparisons.overlaps import OverlapComparer
 from um2l.comparisons.points import EuclideanComparer, SphereComparer
 from um2l.kernels.arrays import Array, Features, dense
+from um2l.kernels.sharing import for_each
 
 #: So many columns of numbers are compared one by one, and half as many sparse or 0/1 columns,
 #: which offer more comparisons. The others still count in the plain distance and in the view.
@@ -71,7 +73,9 @@ def _of_numbers(cells: Cells, links: Array, others: Array, standardize: bool) ->
             if usual > _PLAIN_AGREEMENT:  # as in an embedding, where the view serves them all
                 most = min(most, max(WIDE, np.sum(agreement > usual + 2 * spread)))
             columns = np.sort(columns[np.argsort(-agreement, kind="stable")[:most]])
-        yield from (NumberComparer.fit(column[None], cells) for column in columns)
+        yield from for_each(
+            partial(NumberComparer.fit, cells=cells), [*columns[:, None]], len(cells.table)
+        )
 
 
 def _agreement(values: Features, is_sparse: bool, links: Array, others: Array) -> Array:

@@ -115,7 +115,8 @@ class Finder:
         def propose(block: slice) -> Array:
             return np.hstack([index(queries[block], count) for index in indexes])
 
-        places = np.vstack(in_parallel(propose, spans(len(queries), _QUERIES_PER_THREAD)))
+        size = min(_QUERIES_PER_THREAD, len(queries) // 2 + 1)
+        places = np.vstack(in_parallel(propose, spans(len(queries), size)))
         return np.where(places < 0, -1, self.pool[places])
 
     @cached_property
@@ -147,13 +148,16 @@ class Finder:
             - self._popularity[pairs[:, 1:]]
         )
         costs[pairs[:, 0] == pairs[:, 1]] = np.inf
-        indexes: list[Proposer] = []
-        for k in self.reasons:
+        random = rng.choice(pairs, _PROBED_QUERIES * min(_PROBED_NEAREST, len(sample)))
+
+        def indexes_of(k: int) -> list[Proposer]:
             nearest = np.argsort(costs[:, k].reshape(len(queries), -1))[:, :_PROBED_NEAREST]
             near = np.column_stack([queries.repeat(nearest.shape[1]), sample[nearest.ravel()]])
-            parts = parts_of(self.items, k, near, rng.choice(pairs, len(near)))
+            parts = parts_of(self.items, k, near, random)
             sketch = Sketch(list(parts), self._popularity - self._doubts[k])
-            indexes.append(PointIndex(sketch, self.pool))
+            indexes: list[Proposer] = [PointIndex(sketch, self.pool)]
             if shared := [part for part in sketch.wide if part.slope > 0]:
                 indexes.append(TokenIndex(shared, self.pool))
-        return indexes
+            return indexes
+
+        return [index for own in in_parallel(indexes_of, self.reasons) for index in own]

@@ -14,6 +14,7 @@ from um2l.fitting.links.pruning import Offer
 from um2l.fitting.links.sampling import Sample
 from um2l.fitting.links.views import PrincipalScores
 from um2l.kernels.arrays import Array, dense
+from um2l.kernels.sharing import for_each
 from um2l.model.likelihood import PairLikelihood
 from um2l.model.reasons import Reasons
 from um2l.model.steps import Steps
@@ -41,22 +42,26 @@ class Trait(NamedTuple):
 
 
 def traits_for(
-    comparers: list[Comparer], items: list[Any], rng: np.random.Generator
+    comparers: list[Comparer], items: list[Any], n_items: int, rng: np.random.Generator
 ) -> list[Trait]:
     """Each with a total variance of one. Wide ones are cut to their leading components."""
-    traits = []
-    for owner, comparer in enumerate(comparers):
-        for place, features in enumerate(comparer.all_traits(items[owner])):
+    seeds = rng.integers(2**31, size=len(comparers))
+
+    def traits_of(owner: int) -> list[Trait]:
+        traits = []
+        for place, features in enumerate(comparers[owner].all_traits(items[owner])):
             is_wide = features.shape[1] >= WIDE or sparse.issparse(features)
-            components = PrincipalScores.of(features, rng) if is_wide else None
+            components = PrincipalScores.of(features, seeds[owner]) if is_wide else None
             axes, scores = (
                 components.leading() if components else (np.eye(features.shape[1]), dense(features))
             )
-            centre, size = scores.mean(axis=0), np.sqrt(scores.var(axis=0).sum())
-            if size > 1e-6:
-                design = ((scores - centre) / size).astype(np.float32, copy=False)
+            design = scores - (centre := scores.mean(axis=0))
+            if (size := np.sqrt(np.vdot(design, design) / len(design))) > 1e-6:
+                design = (design / size).astype(np.float32, copy=False)
                 traits.append(Trait(owner, place, axes / size, centre / size, design, components))
-    return traits
+        return traits
+
+    return [trait for own in for_each(traits_of, range(len(comparers)), n_items) for trait in own]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from um2l.kernels.arrays import Array
+from um2l.kernels.sharing import for_each
 from um2l.model.likelihood import PairLikelihood
 from um2l.model.reasons import Reasons
 
@@ -22,10 +24,10 @@ class Noise(NamedTuple):
     def of(cls, likelihood: PairLikelihood, reasons: Reasons) -> Noise:
         steps, errors = likelihood.steps, likelihood.gradient(reasons).by_pairs
         information, odds = likelihood.information(reasons), steps.odds(reasons)
-        ends, variances = _ends(likelihood), [np.empty((2, 0))]
-        for shares, weights in zip(
-            odds / likelihood.total(odds, reasons), reasons.weights, strict=True
-        ):
+        ends, totals = _ends(likelihood), likelihood.total(odds, reasons)
+
+        def variances(k: int) -> Array:
+            shares, weights = odds[k] / totals, reasons.weights[k]
             values = steps.comparisons(np.flatnonzero(weights)) ** 2
             curvature = information * shares**2
             values -= curvature @ values / (curvature.sum() + 1e-30)
@@ -33,8 +35,10 @@ class Noise(NamedTuple):
             pulls = np.multiply(values, (errors * shares)[:, None], out=values)
             alone = np.einsum("pc,pc->c", pulls, pulls)
             independent = np.maximum(alone, expected) + 1e-30
-            variances.append(np.array([independent, ((ends @ pulls) ** 2).sum(axis=0) - alone]))
-        independent, together = np.hstack(variances)
+            return np.array([independent, ((ends @ pulls) ** 2).sum(axis=0) - alone])
+
+        by_reason = for_each(variances, range(len(reasons)), len(errors))
+        independent, together = np.hstack([np.empty((2, 0)), *by_reason])
         if not len(independent):
             return cls(likelihood.noise, 1.0)
         inflation = float(np.mean((together / independent).clip(1)))

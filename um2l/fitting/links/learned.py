@@ -53,4 +53,6 @@ def learned_comparers(
         profile, points = Profile.fit(
             [comparers[at] for at in narrow], [items[at] for at in narrow]
         )
-        yield predict_groups(profile, PrincipalScores.of(points, rng).leading(), groups(), rng)
+        yield predict_groups(
+            profile, PrincipalScores.of(points, int(rng.integers(2**31))).leading(), groups(), rng
+        )

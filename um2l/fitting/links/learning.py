@@ -30,6 +30,7 @@ from um2l.fitting.links.views import link_graph
 from um2l.fitting.scaling import is_normalised
 from um2l.fitting.settings import Settings
 from um2l.kernels.arrays import Array
+from um2l.kernels.sharing import for_each
 from um2l.model.judgements import Judgements
 from um2l.model.likelihood import PairLikelihood, TripletLikelihood
 from um2l.model.reasons import Reasons
@@ -153,8 +154,8 @@ def _on_offer(
         rng.integers(n_items, size=(_MOST_SEARCHED, 2)) if is_link.all() else pairs.rows[~is_link]
     )
     comparers = comparers_for(cells, pairs.rows[is_link], others, standardize)
-    items = [comparer.prepare(cells) for comparer in comparers]
-    traits = traits_for(comparers, items, rng)
+    items = for_each(lambda comparer: comparer.prepare(cells), comparers, n_items)
+    traits = traits_for(comparers, items, n_items, rng)
     if settings.rank != "diagonal":
         graph = link_graph(pairs.rows[is_link], pairs.weights[is_link], n_items)
         for comparer, embedded in list(learned_comparers(comparers, items, traits, graph, rng)):

@@ -6,6 +6,7 @@ negative binomial regression over the items, which costs far less than a pass ov
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.special import gammaln
 
 from um2l.kernels.arrays import Array
+from um2l.kernels.sharing import for_each
 
 #: Of the gamma prior on exp(own term). The last is so narrow that no item has such a term.
 _SHAPES = np.append(np.geomspace(0.1, 100, 25), 1e7)
@@ -32,6 +34,29 @@ class Coordinates(NamedTuple):
     start: Array
     popularity: Callable[[Array], Popularity]
     penalised: Callable[[Popularity, Array], tuple[float, Array]]
+
+
+class _Weighed(NamedTuple):
+    """A trait about its weighted `centre`, with the principal `axes` of its curvature."""
+
+    features: Array
+    centre: Array
+    curvatures: Array
+    axes: Array
+
+    @classmethod
+    def of(cls, weights: Array, features: Array) -> _Weighed:
+        centre = weights @ features / weights.sum()
+        scaled = features - centre
+        scaled *= np.sqrt(weights)[:, None]
+        return cls(features, centre, *np.linalg.eigh((scaled.T @ scaled).astype(float)))
+
+    def times(self, effect: Array) -> Array:
+        effect = effect.astype(np.float32)
+        return np.asarray(self.features @ effect - self.centre @ effect)
+
+    def along_axes(self, by_item: Array) -> Array:
+        return np.asarray((by_item @ self.features - by_item.sum() * self.centre) @ self.axes)
 
 
 @dataclass(frozen=True)
@@ -91,11 +116,13 @@ class Popularity:
             dispersion = max(1.0, pull @ pull / weights.sum())
             weights = np.maximum(weights, pull / 4)
             pull, weights = pull.astype(np.float32), weights.astype(np.float32)
-            for at in self._promising(pull, weights, effects):
-                trait = self.traits[at] - weights @ self.traits[at] / weights.sum()
-                before = trait @ effects.pop(at, np.zeros(trait.shape[1])).astype(np.float32)
-                curvatures, axes = np.linalg.eigh(((trait.T * weights) @ trait).astype(float))
-                pulls = (pull + weights * before) @ trait @ axes
+            promising = self._promising(pull, weights, effects)
+            weighed = for_each(
+                partial(_Weighed.of, weights), [self.traits[at] for at in promising], len(now)
+            )
+            for at, trait in zip(promising, weighed, strict=True):
+                before = trait.times(effects.pop(at)) if at in effects else 0 * pull
+                curvatures, pulls = trait.curvatures, trait.along_axes(pull + weights * before)
                 ratios = _VARIANCES[:, None] * curvatures.clip(0)
                 evidence = (
                     _VARIANCES[:, None] * pulls**2 / dispersion / (1 + ratios) - np.log1p(ratios)
@@ -105,11 +132,8 @@ class Popularity:
                     kept.pop(at, None)
                 if evidence[best] > _TRAIT_PRICE:
                     variances[at], gains[at] = _VARIANCES[best], evidence[best]
-                    effects[at] = axes @ (pulls * variances[at] / (1 + ratios[best]))
-                    spectra[at], after = (
-                        ratios[best] / weights.mean(),
-                        trait @ effects[at].astype(np.float32),
-                    )
+                    effects[at] = trait.axes @ (pulls * variances[at] / (1 + ratios[best]))
+                    spectra[at], after = ratios[best] / weights.mean(), trait.times(effects[at])
                 pull, fitted = pull - weights * (after - before), fitted + after - before
             if not effects:
                 break
@@ -164,12 +188,11 @@ class Popularity:
 
     def _promising(self, pull: Array, weights: Array, used: dict[int, Array]) -> list[int]:
         """The traits in use, and then those with a feature that could earn a place, best first."""
-        scores = np.array(
-            [
-                ((pull @ t) ** 2 / (np.einsum("i,ij,ij->j", weights, t, t) + 1e-9)).max()
-                for t in self.traits
-            ]
-        )
+
+        def score(trait: Array) -> float:
+            return float(((pull @ trait) ** 2 / (weights @ (trait * trait) + 1e-9)).max())
+
+        scores = np.array(for_each(score, self.traits, len(pull)))
         fresh = [at for at in np.argsort(-scores) if scores[at] > _TRAIT_PRICE]
         return list(dict.fromkeys([*used, *map(int, fresh)]))
 
@@ -181,17 +204,22 @@ def _best_shape(
 
     `spectra` say how far each trait was fitted to these very counts.
     """
-    shapes, means = _SHAPES[:, None], expected * counts.sum() / expected.sum() + 1e-12
-    for _ in range(2):  # the level, which the biases will take over
-        shares = 1 / (shapes + means)
-        means = (
-            means
-            * ((shares * counts).sum(1, keepdims=True) / (shares * means).sum(1, keepdims=True))
-            + 1e-12
+    counts, spectrum = counts.astype(float), np.concatenate([[], *spectra.values()])
+    start = expected * counts.sum() / expected.sum() + 1e-12
+
+    def judged(shape: float) -> tuple[float, float]:
+        level = 1.0  # which the biases will take over
+        for _ in range(2):
+            shares = 1 / (shape + level * start)
+            level = shares @ counts / (shares @ start) + 1e-12
+        means = level * start
+        ratios = means / (shape + means)
+        logs = (
+            gammaln(counts + shape).sum() - len(counts) * gammaln(shape) + counts @ np.log(ratios)
         )
-    logs = gammaln(counts + shapes) - gammaln(shapes) + counts * np.log(means / (shapes + means))
-    evidence = (logs - shapes * np.log1p(means / shapes)).sum(axis=1)
-    weights = (shapes * means / (shapes + means)).mean(axis=1, keepdims=True)
-    evidence -= np.log1p(weights * np.concatenate([[], *spectra.values()])).sum(axis=1) / 2
+        flattery = np.log1p(shape * ratios.mean() * spectrum).sum() / 2
+        return logs - shape * np.log1p(means / shape).sum() - flattery, level
+
+    evidence, levels = np.array(for_each(judged, _SHAPES.tolist(), len(counts))).T
     best = int(evidence.argmax())
-    return float(_SHAPES[best]), means[best], float(evidence[best] - evidence[-1])
+    return float(_SHAPES[best]), levels[best] * start, float(evidence[best] - evidence[-1])

@@ -29,7 +29,7 @@ class PrincipalScores(NamedTuple):
     scores: Array
 
     @classmethod
-    def of(cls, rows: Features, rng: np.random.Generator) -> PrincipalScores:
+    def of(cls, rows: Features, seed: int) -> PrincipalScores:
         rows = rows.astype(np.float32, copy=False)
         sample = rows[:: rows.shape[0] // _MOST_ROWS + 1]
         if sample.shape[1] <= min(_MOST_COMPONENTS, sample.shape[0]):
@@ -39,7 +39,7 @@ class PrincipalScores(NamedTuple):
             axes = np.linalg.svd(dense(sample), full_matrices=False)[2].T
         else:
             count = min(_MOST_COMPONENTS, *sample.shape)
-            axes = randomized_svd(sample, count, n_iter=2, random_state=rng.integers(2**31))[2].T
+            axes = randomized_svd(sample, count, n_iter=2, random_state=seed)[2].T
         return cls(axes, rows @ axes)
 
     def leading(self) -> PrincipalScores:
