@@ -1,7 +1,7 @@
 REPORT = SOURCE / "workflow/report"
 CAPTIONS = read_yaml(REPORT / "captions.yaml")
 # The replication page shows these besides each experiment's first table.
-FURTHER_TABLES = {("ablation", "solvers"), ("classification", "wins")}
+FURTHER_TABLES = {("ablation", "solvers"), ("classification", "wins"), ("classification", "vote")}
 FURTHER_TABLES |= {("circles", "f1"), ("circles", "plain_ber"), ("weak_labels", "first_proposal")}
 FURTHER_TABLES |= {("circles", "count"), ("named_reasons", "unseen_links"), ("named_reasons", "words")}
 FURTHER_TABLES |= {("topics", "coherence"), ("topics", "distinct_words")}
