@@ -14,6 +14,13 @@ class Cells:
     def __init__(self, table: TypedTable) -> None:
         self.table = table
         self._tokens: dict[tuple[int, str], sparse.csr_array] = {}
+        self._prepared: dict[Any, Any] = {}
+
+    def prepared_by(self, comparer: Any) -> Any:
+        """Once, though a comparer may also be the source of others."""
+        if comparer not in self._prepared:
+            self._prepared[comparer] = comparer.prepare(self)
+        return self._prepared[comparer]
 
     def positions_of(self, column: Any) -> Array:
         if self.table.is_matrix:

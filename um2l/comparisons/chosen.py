@@ -79,7 +79,7 @@ class ComparisonList:
         return type(self)(self.comparers, self.owners[chosen], self.places[chosen])
 
     def prepare(self, cells: Cells) -> list[Any]:
-        return [comparer.prepare(cells) for comparer in self.comparers]
+        return [cells.prepared_by(comparer) for comparer in self.comparers]
 
     def steps(self, items: list[Any], pairs: Array, dtype: type = np.float64) -> Array:
         """(comparisons, pairs). `items` has what each comparer prepared."""

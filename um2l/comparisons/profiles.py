@@ -44,7 +44,7 @@ class Profile(Comparer):
         return []
 
     def prepare(self, cells: Cells) -> Array:
-        traits = _traits(self.sources, [source.prepare(cells) for source in self.sources])
+        traits = _traits(self.sources, [cells.prepared_by(source) for source in self.sources])
         return np.asarray((np.hstack(traits) - self.centres) / self.spreads)
 
     def steps(self, items: Array, pairs: Array, wanted: Array) -> Array:

@@ -58,7 +58,7 @@ class LearnedView(Comparer):
         return [angle, Comparison("view root angle"), *[Comparison("view")] * of_numbers]
 
     def prepare(self, cells: Cells) -> Embedded:
-        points = self.source.points(self.source.prepare(cells))
+        points = self.source.points(cells.prepared_by(self.source))
         assert points is not None
         return Embedded.of((points @ self.directions - self.centre) * is_filled(points)[:, None])
 

@@ -69,15 +69,14 @@ class Scene:
             plain = np.hstack([plain, self.rivals.leads(pairs, plain[:, 0])])
         first, second = self._nodes[pairs.T]
         is_seen = (np.minimum(first, second) >= 0) & (first != second) & with_network
-        log_odds, rest = np.empty(len(pairs)), ~is_seen
+        if context.rivals:
+            log_odds = context.rivals(plain)
+        else:
+            log_odds = self.model.log_odds(plain[:, 0], self.own[pairs])
         if context.network and is_seen.any():
             closeness = expit(plain[is_seen, 0] - context.middle)
             features = self.fitted.network.features(self._nodes[pairs[is_seen]], closeness)
             log_odds[is_seen] = context.network(np.hstack([plain[is_seen], features]))
-        if context.rivals:
-            log_odds[rest] = context.rivals(plain[rest])
-        else:
-            log_odds[rest] = self.model.log_odds(plain[rest, 0], self.own[pairs[rest]])
         return log_odds
 
     @cached_property

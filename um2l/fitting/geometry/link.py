@@ -125,8 +125,9 @@ class LinkGeometry(Geometry):
 
     def log_odds(self, by_columns: Array, own: Array) -> Array:
         """Of a listed link. `own`, (p, 2), has the terms of each pair's ends; NaN if new."""
-        logs = by_columns + np.nansum(own, axis=1)
-        log_odds, n_new = -np.logaddexp(-logs, self.reasons.miss), np.isnan(own).sum(axis=1)
+        is_new = np.isnan(own)
+        logs = by_columns + np.add(*np.where(is_new, 0, own).T)
+        log_odds, n_new = -np.logaddexp(-logs, self.reasons.miss), np.add(*is_new.T, dtype=int)
         for count, curve in enumerate(() if self.terms.curves is None else self.terms.curves, 1):
             log_odds[n_new == count] = np.interp(logs[n_new == count], GRID, curve)
         return np.asarray(log_odds)

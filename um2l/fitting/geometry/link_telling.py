@@ -95,5 +95,5 @@ def _teller(model: LinkGeometry, at: int, cells: Cells, items: list[Any]) -> _Te
         if not isinstance(comparer, LearnedView):
             return _Teller(comparer, items[owner], comparer.shares())
         if not isinstance(comparer.source, Profile):
-            return _Teller(comparer.source, comparer.source.prepare(cells), comparer.shares())
+            return _Teller(comparer.source, cells.prepared_by(comparer.source), comparer.shares())
     return None
