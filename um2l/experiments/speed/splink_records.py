@@ -36,7 +36,7 @@ def main() -> None:
     )
     tables = [api.register(t, dataset_display_name=s) for t, s in zip(rows, sides, strict=True)]
     linker = Linker(tables, settings, log_level="ERROR")
-    linker.training.estimate_u_using_random_sampling(max_pairs=1e7, seed=0)
+    linker.training.estimate_u_using_random_sampling(max_pairs=1e6, seed=0)
     labels = database.sql(
         "select 'items' as source_dataset_l, first as unique_id_l, "
         "'other_items' as source_dataset_r, second as unique_id_r from 'known.csv'"
