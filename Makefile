@@ -2,7 +2,7 @@
 # make paper    the same, with the full protocol; ARGS="all replication" also writes docs/results.md
 # make test     run the tests
 # make lint     check formatting, types and the workflow
-# make lock     renew constraints.txt and environment.yml from pyproject.toml; needs uv
+# make lock     renew constraints.txt and environment.yml from pyproject.toml, at its floors; needs uv
 
 PYTHON ?= python3
 CORES ?= all
@@ -10,7 +10,7 @@ VENV_PYTHON := .venv/bin/python
 INSTALL := $(VENV_PYTHON) -m pip install --quiet --disable-pip-version-check -c constraints.txt
 # The default scheduler would solve an integer programme before each of many short jobs.
 SNAKEMAKE := $(VENV_PYTHON) -m snakemake $(ARGS) --cores $(CORES) --scheduler greedy --rerun-incomplete
-RESOLVE := uv pip compile pyproject.toml --quiet --universal --python-version 3.14 --no-header --no-annotate
+RESOLVE := uv pip compile pyproject.toml --quiet --universal --python-version 3.14 --resolution lowest-direct --no-header --no-annotate
 
 .PHONY: all paper test lint lock
 .NOTPARALLEL:
