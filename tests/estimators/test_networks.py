@@ -6,6 +6,8 @@ import scipy
 from scipy import sparse
 
 from um2l import UM2LClassifier, UM2LPairs
+from um2l.datasets.colleagues import make_colleagues
+from um2l.datasets.item_tables import unpack_items
 
 QUICK = {"n_metrics": 1, "alpha": 0.01, "random_state": 0}
 X = np.random.default_rng(0).normal(size=(12, 3))
@@ -74,3 +76,14 @@ def test_a_matrix_of_labels_is_refused_with_a_call_that_works(form):
     links = names["model"].constraints_[names["model"].links_]
     assert len(links) == 18
     assert (links[:, 0] % 3 == links[:, 1] % 3).all()
+
+
+@pytest.mark.parametrize("loss", ["auto", "smooth_hinge"])
+def test_judge_is_predict_with_its_probability_and_explanation(loss):
+    data = make_colleagues(random_state=100)
+    model = UM2LPairs(unpack_items(data["items"]), loss=loss, random_state=0).fit(data["links"])
+    pairs = pd.DataFrame(np.random.default_rng(0).integers(120, size=(300, 2)), np.arange(300) * 2)
+    expected = model.explain(pairs, values=True)
+    expected.insert(0, "probability", model.predict_proba(pairs)[:, 1])
+    expected.insert(0, "linked", model.predict(pairs) > 0)
+    pd.testing.assert_frame_equal(model.judge(pairs, values=True), expected)

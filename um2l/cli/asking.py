@@ -183,11 +183,9 @@ def _classes(model: Any, arguments: Namespace) -> pd.DataFrame:
 def _about_pairs(model: Any, table: TypedTable, pairs: Judgements, values: bool) -> pd.DataFrame:
     first, second = (pd.Categorical(table.item_names)[ends] for ends in pairs.rows.T)
     answers = pd.DataFrame({"first": first, "second": second})
-    why = model.explain(pairs, items=table, values=values)
-    if hasattr(model, "threshold_"):
-        is_linked = model.decision_function(pairs, items=table) >= 0
-        answers["linked"] = pd.Categorical.from_codes(is_linked.astype(int), ["no", "yes"])
-        answers["probability"] = model.predict_proba(pairs, items=table)[:, 1]
+    why = getattr(model, "judge", model.explain)(pairs, items=table, values=values)
+    if "linked" in why:
+        why["linked"] = pd.Categorical.from_codes(why["linked"].astype(int), ["no", "yes"])
     return answers.join(why.assign(reason=why["reason"] + 1))
 
 

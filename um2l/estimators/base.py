@@ -244,10 +244,21 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         """
         check_count("n_features", n_features)
         table, positions = self._resolve(pairs, 2, items, other_items)
+        unlinked = self._are_unlinked(table, positions)
+        answer = self._explained(table, positions, unlinked, values, n_features)
+        return answer.set_axis(pairs.index) if isinstance(pairs, pd.DataFrame) else answer
+
+    def _explained(
+        self,
+        table: TypedTable,
+        positions: Array,
+        unlinked: Array,
+        values: bool,
+        n_features: int = 3,
+    ) -> pd.DataFrame:
         count = min(n_features, len(table.names))
         with use_threads(self.n_jobs):
             distances, metrics, reasons = self._fit.deciding(table, positions)
-            unlinked = self._are_unlinked(table, positions)
             chosen = self._fit.geometry.telling_columns(table, positions, metrics, count, unlinked)
         if not self._fit.context.has_features:  # learned axes mean nothing to a reader
             chosen = (np.full((len(positions), 1), -1),) * 2
@@ -257,7 +268,7 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         if self._fit.context.network:
             scene, local = self._fit.scene_for(table, positions)
             answer["network"] = scene.network_phrases(local)
-        return pd.DataFrame(answer, index=pairs.index if isinstance(pairs, pd.DataFrame) else None)
+        return pd.DataFrame(answer)
 
     def transform(self, X: Any, reason: int | None = None) -> Features:
         """Embed `X` so that Euclidean distance is the distance for one reason.

@@ -250,6 +250,20 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         linked = self._probabilities(*self._resolve(pairs, 2, items, other_items))
         return np.column_stack([1 - linked, linked])
 
+    def judge(
+        self, pairs: Any, items: Any = None, values: bool = False, other_items: Any = None
+    ) -> pd.DataFrame:
+        """`explain`, after whether each pair is `linked` and its `probability`, all in one pass."""
+        table, rows = self._resolve(pairs, 2, items, other_items)
+        if self._fit.is_likelihood:
+            log_odds = self._log_odds(table, rows)
+            linked, chances = log_odds >= logit(self.threshold_), expit(log_odds)
+        else:
+            linked, chances = self._decisions(table, rows) >= 0, self._probabilities(table, rows)
+        answer = pd.DataFrame({"linked": linked, "probability": chances})
+        answer = answer.join(self._explained(table, rows, ~linked, values))
+        return answer.set_axis(pairs.index) if isinstance(pairs, pd.DataFrame) else answer
+
     def evidence(self, pairs: Any, items: Any = None, other_items: Any = None) -> pd.DataFrame:
         """Each pair's log odds in parts: `expit` of a row's sum is its probability.
 

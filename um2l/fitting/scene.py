@@ -74,9 +74,12 @@ class Scene:
         else:
             log_odds = self.model.log_odds(plain[:, 0], self.own[pairs])
         if context.network and is_seen.any():
-            closeness = expit(plain[is_seen, 0] - context.middle)
-            features = self.fitted.network.features(self._nodes[pairs[is_seen]], closeness)
-            log_odds[is_seen] = context.network(np.hstack([plain[is_seen], features]))
+            seen = np.flatnonzero(is_seen)
+            seen = seen[np.argsort(first[seen])]  # an item's paths are then followed once
+            for rows in (seen[block] for block in spans(len(seen), _PAIRS_AT_ONCE)):
+                closeness = expit(plain[rows, 0] - context.middle)
+                features = self.fitted.network.features(self._nodes[pairs[rows]], closeness)
+                log_odds[rows] = context.network(np.vstack([plain[rows].T, features.T]).T)
         return log_odds
 
     @cached_property

@@ -83,8 +83,9 @@ class Network:
     def features(self, pairs: Array, closeness: Array) -> Array:
         """(p, features). Close items share contacts anyway, so for them those may say less."""
         is_link, shared, by_logs, by_degrees, paths = count_paths(self.graph, pairs)
-        fewer, more = np.sort(self.degrees[pairs] - is_link[:, None], axis=1).T
-        return np.column_stack(
+        degrees = self.degrees[pairs.T] - is_link
+        fewer, more = degrees.min(axis=0), degrees.max(axis=0)
+        return np.array(
             [
                 *np.log1p([fewer, more, shared]),
                 np.log(0.1 + by_logs),
@@ -96,14 +97,14 @@ class Network:
                 *closeness * np.log1p([shared, 100 * paths]),
                 *(each.gaps(pairs, is_link > 0) for each in self._surroundings),
             ]
-        )
+        ).T
 
     def phrases(self, pairs: Array) -> Array:
         """The plainest evidence for each pair, in words."""
         _, shared, _, _, paths = count_paths(self.graph, pairs)
-        counts = shared.astype(int).astype(str).astype(object)
-        counted = counts + np.where(shared == 1, " shared contact", " shared contacts")
-        return np.select([shared > 0, paths > 1e-9], [counted, "linked contacts"], "")
+        counts = range(1, int(shared.max(initial=0)) + 1)
+        words = ["", "linked contacts", *(f"{n} shared contact{'s' * (n > 1)}" for n in counts)]
+        return np.array(words, object)[np.where(shared > 0, shared + 1, paths > 1e-9).astype(int)]
 
     def proposed(self, queries: Array, count: int) -> Array:
         """Items that many short paths lead to, or whose surroundings are alike; -1 is none."""
