@@ -111,7 +111,7 @@ def test_a_lower_mean_error_within_chance_is_not_better():
     steady = verdicts("classification", cells("error", errors), n_seeds=3)
     assert steady[:5] == [YES, YES, YES, YES, NO]
     unsteady = verdicts("classification", cells("error", errors, deviations=noisy), n_seeds=3)
-    assert unsteady[:5] == [YES, NO, YES, NO, NO]
+    assert unsteady[:5] == [NO, NO, YES, NO, NO]
     assert verdicts("classification", cells("error", errors), n_seeds=1)[:5] == [UNKNOWN] * 5
 
 

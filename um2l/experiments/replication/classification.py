@@ -47,8 +47,8 @@ def _best_on_most_sets(results: Results) -> Finding:
     unbeaten, ahead = (
         holds.all(axis=1).groupby(level=1).any() for holds in (found != "worse", found == "better")
     )
-    evidence = f"{unbeaten.sum()} of {len(unbeaten)} sets; better than all on {ahead.sum()}"
-    return unbeaten.mean() >= 7 / 8, evidence
+    evidence = f"{ahead.sum()} of {len(ahead)} sets; worse than none on {unbeaten.sum()}"
+    return ahead.mean() >= 7 / 8, evidence
 
 
 def _rgs_beats_ads(results: Results) -> Finding:
@@ -86,7 +86,7 @@ CLAIMS = [
     Claim(
         _SOURCE,
         "ADS or RGS is the best on seven of eight sets.",
-        "On as large a share of ours, one of the two is worse than none of the paper's rivals, by "
+        "On as large a share of ours, one of the two is better than all of the paper's rivals, by "
         "the paired test over the seeds. A stopped method loses. The text names only two of its "
         "sets, so the others are stand-ins.",
         _best_on_most_sets,
