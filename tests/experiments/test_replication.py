@@ -208,3 +208,16 @@ def test_several_metrics_must_beat_one():
         "average_precision", precision | {"frequency": 0.49}, deviations={"ovs": 0.1}
     )
     assert verdicts("weak_labels", within_chance) == [NO, NO]
+
+
+def test_a_seed_that_only_another_data_set_has_is_no_stopped_fit():
+    scores = pd.concat(
+        cells("recall", {"um2l": 0.6 + seed / 100, "adamic_adar": 0.4}, name).assign(seed=seed)
+        for name, n_seeds in {"small": 10, "large": 3}.items()
+        for seed in range(n_seeds)
+    ).rename(columns={"mean": "value"})
+    datasets = {name: {"title": name} for name in scores["dataset"]}
+    results = Results(scores, published("views"), datasets, {"um2l": {}, "adamic_adar": {}}, {})
+    never_behind, well_ahead = (claim.judge(results) for claim in CLAIMS["hidden_links"][:2])
+    assert never_behind.outcome == well_ahead.outcome == YES
+    assert "better on 2" in never_behind[1]

@@ -73,12 +73,13 @@ def summary(
 def by_seed(
     results: Results, measure: str, methods: Sequence[str], datasets: Iterable[str] | None = None
 ) -> pd.DataFrame:
-    """Like `summary`, but with a row for each data set and seed."""
+    """Like `summary`, but with a row for each data set and each seed that it was drawn with."""
     datasets = summary(results, measure, methods, datasets, "std").index  # or it is not testable
     scores = results.scores[results.scores["measure"] == measure]
     values = scores.pivot(index=["dataset", "seed"], columns="method", values="value")
     rows = pd.MultiIndex.from_product([datasets, results.seeds(methods)], names=values.index.names)
-    return values.reindex(index=rows, columns=list(methods))
+    drawn = pd.MultiIndex.from_frame(results.scores[["dataset", "seed"]])
+    return values.reindex(index=rows[rows.isin(drawn)], columns=list(methods))
 
 
 def outcomes(scores: pd.DataFrame, ours: str, rivals: Sequence[str]) -> pd.DataFrame:

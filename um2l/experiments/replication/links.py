@@ -25,8 +25,7 @@ _LEAST_F1 = {"dblp_acm": 0.985, "amazon_google": 0.75, "abt_buy": 0.9}
 def _recall(results: Results) -> pd.DataFrame:
     asked = set(results.scores.loc[results.scores["measure"] == "recall", "dataset"])
     networks = [name for name in results.datasets if name in asked]
-    recall = by_seed(results, "recall", ["um2l", "adamic_adar"], networks)
-    return recall.dropna(how="all")  # a small network has more seeds than the others
+    return by_seed(results, "recall", ["um2l", "adamic_adar"], networks)
 
 
 def _never_behind(results: Results) -> Finding:
