@@ -20,7 +20,7 @@ from um2l.checks import check_choice, check_count, check_memory
 from um2l.columns.reading import as_numbers, as_pandas, type_like
 from um2l.columns.table import TypedTable
 from um2l.columns.two_tables import type_side
-from um2l.estimators.inputs import as_constraint_array, locate, locate_ids
+from um2l.estimators.inputs import as_constraint_array, indexed_like, locate, locate_ids
 from um2l.estimators.persistence import save_model
 from um2l.estimators.phrases import as_phrases
 from um2l.estimators.review.review import review_of
@@ -245,8 +245,7 @@ class MultiMetric(TransformerMixin, BaseEstimator):
         check_count("n_features", n_features)
         table, positions = self._resolve(pairs, 2, items, other_items)
         unlinked = self._are_unlinked(table, positions)
-        answer = self._explained(table, positions, unlinked, values, n_features)
-        return answer.set_axis(pairs.index) if isinstance(pairs, pd.DataFrame) else answer
+        return indexed_like(pairs, self._explained(table, positions, unlinked, values, n_features))
 
     def _explained(
         self,

@@ -188,6 +188,11 @@ def as_constraint_array(constraints: Any, width: int) -> Array:
     return array
 
 
+def indexed_like(pairs: Any, answer: pd.DataFrame) -> pd.DataFrame:
+    """So that an answer can be joined to the DataFrame that asked for it."""
+    return answer.set_axis(pairs.index) if isinstance(pairs, pd.DataFrame) else answer
+
+
 def _as_array(constraints: Any) -> Array:
     return constraints if isinstance(constraints, _MatrixPlaces) else np.asarray(constraints)
 

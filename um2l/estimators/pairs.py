@@ -16,6 +16,7 @@ from um2l.estimators.base import MultiMetric
 from um2l.estimators.evidence import evidence_of
 from um2l.estimators.inputs import (
     as_constraint_array,
+    indexed_like,
     label_pairs,
     locate_ids,
     read_bare,
@@ -234,7 +235,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         """From zero up, a link. It is the log odds less those of `threshold_` or, under a hinge,
         the threshold less the distance.
         """
-        return self._decisions(*self._resolve(pairs, 2, items, other_items))
+        return self._decisions(self._scores(*self._resolve(pairs, 2, items, other_items)))
 
     def predict(self, pairs: Any, items: Any = None, other_items: Any = None) -> Array:
         """Link or non-link, in the labels that `fit` was given."""
@@ -247,7 +248,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         After a fit to links alone they hold among all pairs of a table, and are those of being a
         listed link. Otherwise they hold where links are as common as in the training pairs.
         """
-        linked = self._probabilities(*self._resolve(pairs, 2, items, other_items))
+        linked = self._chances(self._scores(*self._resolve(pairs, 2, items, other_items)))
         return np.column_stack([1 - linked, linked])
 
     def judge(
@@ -255,14 +256,10 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
     ) -> pd.DataFrame:
         """`explain`, after whether each pair is `linked` and its `probability`, all in one pass."""
         table, rows = self._resolve(pairs, 2, items, other_items)
-        if self._fit.is_likelihood:
-            log_odds = self._log_odds(table, rows)
-            linked, chances = log_odds >= logit(self.threshold_), expit(log_odds)
-        else:
-            linked, chances = self._decisions(table, rows) >= 0, self._probabilities(table, rows)
-        answer = pd.DataFrame({"linked": linked, "probability": chances})
-        answer = answer.join(self._explained(table, rows, ~linked, values))
-        return answer.set_axis(pairs.index) if isinstance(pairs, pd.DataFrame) else answer
+        scores = self._scores(table, rows)
+        linked = self._decisions(scores) >= 0
+        answer = pd.DataFrame({"linked": linked, "probability": self._chances(scores)})
+        return indexed_like(pairs, answer.join(self._explained(table, rows, ~linked, values)))
 
     def evidence(self, pairs: Any, items: Any = None, other_items: Any = None) -> pd.DataFrame:
         """Each pair's log odds in parts: `expit` of a row's sum is its probability.
@@ -275,8 +272,7 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
             raise ValueError("Only the link likelihood has evidence: ask for explain instead.")
         with use_threads(self.n_jobs):
             scene, rows = self._fit.scene_for(*self._resolve(pairs, 2, items, other_items))
-            parts = evidence_of(scene, rows, self.calibration_)
-        return parts.set_axis(pairs.index) if isinstance(pairs, pd.DataFrame) else parts
+            return indexed_like(pairs, evidence_of(scene, rows, self.calibration_))
 
     def suggest(
         self,
@@ -335,25 +331,28 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
             judgements = with_non_links(
                 judgements, listed, len(table), generator(0), 1, table.is_other
             )
-        linked = self._decisions(table, judgements.rows) >= 0
+        linked = self._decisions(self._scores(table, judgements.rows)) >= 0
         return float(np.average(linked == judgements.links, weights=judgements.weights))
 
-    def _probabilities(self, table: TypedTable, pairs: Array) -> Array:
-        if self._fit.is_likelihood:
-            return np.asarray(expit(self._log_odds(table, pairs)))
-        return Calibration(*self.calibration_).probability(self._closest(table, pairs)[0])
-
     def _are_unlinked(self, table: TypedTable, pairs: Array) -> Array:
-        return self._decisions(table, pairs) < 0
+        return self._decisions(self._scores(table, pairs)) < 0
 
-    def _decisions(self, table: TypedTable, pairs: Array) -> Array:
-        if self._fit.is_likelihood:
-            return np.asarray(self._log_odds(table, pairs) - logit(self.threshold_))
-        return self.threshold_ - self._closest(table, pairs)[0]
-
-    def _log_odds(self, table: TypedTable, pairs: Array) -> Array:
+    def _scores(self, table: TypedTable, pairs: Array) -> Array:
+        """The log odds or, under a hinge, the distances."""
+        if not self._fit.is_likelihood:
+            return self._closest(table, pairs)[0]
         slope, shift = self.calibration_
         return slope * self._raw_log_odds(table, pairs) + shift
+
+    def _chances(self, scores: Array) -> Array:
+        if self._fit.is_likelihood:
+            return np.asarray(expit(scores))
+        return Calibration(*self.calibration_).probability(scores)
+
+    def _decisions(self, scores: Array) -> Array:
+        if self._fit.is_likelihood:
+            return np.asarray(scores - logit(self.threshold_))
+        return self.threshold_ - scores
 
     def _raw_log_odds(self, table: TypedTable, pairs: Array) -> Array:
         with use_threads(self.n_jobs):
@@ -374,9 +373,8 @@ class UM2LPairs(ClassifierMixin, MultiMetric):
         if np.all(given.links):
             # Of a list that is a sample, even a sure link is only so likely to be on it.
             some = given.rows[:: len(given) // _LINKS_FOR_THRESHOLD + 1]
-            self.threshold_ = (
-                float(np.quantile(expit(self._log_odds(fitted.table, some)), _SURE_LINKS)) / 2
-            )
+            chances = self._chances(self._scores(fitted.table, some))
+            self.threshold_ = float(np.quantile(chances, _SURE_LINKS)) / 2
 
     def _keep_calibration(self, calibration: Calibration) -> None:
         self.calibration_ = list(calibration)
