@@ -11,7 +11,6 @@ from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
-_DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 def fingerprint(names: Iterable[str], package: Path = PACKAGE) -> str:
@@ -55,10 +54,7 @@ def _modules_named(name: str, package: Path) -> list[str]:
 @cache
 def _inspect(module: str, package: Path) -> tuple[str, list[str]]:
     path = _sources(package)[module]
-    tree = ast.parse(path.read_bytes(), path)
-    for node in ast.walk(tree):
-        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node) is not None:
-            del node.body[0]
+    tree = ast.parse(path.read_bytes(), path, optimize=2)  # which drops the docstrings
     folder = path.parent.relative_to(package.parent).parts
     return hashlib.sha256(ast.dump(tree).encode()).hexdigest(), list(_imports(tree, folder))
 

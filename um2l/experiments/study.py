@@ -18,7 +18,8 @@ from um2l.evaluation.reading import task_of_labels, task_of_pairs, task_of_tripl
 from um2l.evaluation.tasks import Task
 from um2l.files.cells import Spelling, spell
 from um2l.files.link_table import LinkOptions
-from um2l.files.tables import naming, split_sheet
+from um2l.files.sheet_names import split_sheet
+from um2l.files.tables import naming
 
 Source = str | os.PathLike[str]
 

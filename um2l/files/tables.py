@@ -20,6 +20,7 @@ from pyarrow import compute
 
 from um2l.files.cells import as_text, spell
 from um2l.files.numbers import PLAIN_NUMBER
+from um2l.files.sheet_names import WORKBOOKS, split_sheet
 
 MAX_FILE_BYTES = 1_000_000_000
 MAX_WORKBOOK_BYTES = 100_000_000
@@ -27,7 +28,6 @@ MAX_ROWS = 10_000_000
 MAX_COLUMNS = 50_000
 MAX_CELLS = 200_000_000
 
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _CODECS = ["utf_8", "utf_16", "cp1252"]
 _REMARKS = re.compile("(?:\n*[#%]+(?: .*)?\n)+")  # #tag may be an id
 _WHOLE_LINES = re.compile("(?s:.{1,1000000}).*\n?")
@@ -59,13 +59,6 @@ def naming(path: str | os.PathLike[str]) -> Iterator[None]:
         raise ValueError(f"{path}: {error}") from error
 
 
-def split_sheet(source: str | os.PathLike[str]) -> tuple[Path, str | None]:
-    """The file and the sheet that `book.xlsx#sheet` names."""
-    suffixes = "|".join(map(re.escape, _WORKBOOKS))
-    named = re.fullmatch(f"(?i)(.*?(?:{suffixes}))#(.+)", str(source))
-    return (Path(named[1]), named[2]) if named else (Path(source), None)
-
-
 def read_table(
     source: str | os.PathLike[str], is_data: Callable[[list[str]], bool] | None = None
 ) -> RawTable:
@@ -74,7 +67,7 @@ def read_table(
     Such a table of links may also be parted by spaces, and begin with lines of remarks.
     """
     path, sheet = split_sheet(source)
-    is_workbook = path.suffix.lower() in _WORKBOOKS
+    is_workbook = path.suffix.lower() in WORKBOOKS
     most_bytes = MAX_WORKBOOK_BYTES if is_workbook else MAX_FILE_BYTES
     check_limit(path.stat().st_size, most_bytes, "bytes")
     if is_workbook:

@@ -17,7 +17,7 @@ if (SOURCE / "um2l").is_dir():
 
 from um2l.experiments import configuration
 from um2l.experiments.fingerprint import PACKAGE, fingerprint, fingerprint_templates
-from um2l.files.tables import split_sheet
+from um2l.files.sheet_names import split_sheet
 
 
 def read_yaml(path):

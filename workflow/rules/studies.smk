@@ -45,7 +45,7 @@ rule review_study:
         RESULTS / "logs/review_study/{name}.log",
     params:
         job=job,
-        step=step("um2l.experiments.stages.study_review"),
+        step=lambda wildcards: step("um2l.experiments.stages.study_review"),
     threads: config["threads_per_fit"]
     conda:
         ENVIRONMENT
@@ -81,7 +81,7 @@ rule join_suggestions:
         RESULTS / "logs/join_suggestions/{name}.log",
     params:
         job=job,
-        step=step("um2l.experiments.stages.join"),
+        step=lambda wildcards: step("um2l.experiments.stages.join"),
     localrule: True
     conda:
         ENVIRONMENT
@@ -101,7 +101,7 @@ rule report_study:
         RESULTS / "logs/report_study/{name}.log",
     params:
         job=job,
-        step=step("um2l.experiments.stages.report"),
+        step=lambda wildcards: step("um2l.experiments.stages.report"),
         templates=fingerprint_templates(PACKAGE / "report"),
     localrule: True
     conda:
