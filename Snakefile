@@ -41,6 +41,7 @@ rule all:
 
 onstart:
     start_warm_process()
+    drop_idle_rate_limit()
 
 
 onsuccess:

@@ -78,7 +78,7 @@ def project(tmp_path):
 def finished(tmp_path_factory):
     """A project in which everything has run. Tests only read it."""
     project = Project(tmp_path_factory.mktemp("finished") / "a project")
-    project.output = project.run()
+    project.output = project.run("--verbose")
     return project
 
 

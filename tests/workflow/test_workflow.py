@@ -90,6 +90,10 @@ def test_the_run_ends_by_naming_an_index_of_everything(finished):
         assert text in page
 
 
+def test_the_scheduler_wakes_only_when_a_job_ends(finished):
+    assert 0 < finished.output.count("Ready jobs:") <= finished.output.count("Finished jobid:") + 1
+
+
 def test_snakemake_s_report_holds_the_tables_and_the_captioned_figures(finished, tmp_path):
     finished.run("--report", tmp_path / "report.zip")
     with zipfile.ZipFile(tmp_path / "report.zip") as report:

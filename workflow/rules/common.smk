@@ -76,6 +76,15 @@ def start_warm_process():
     atexit.register(lambda: (process.terminate(), process.wait(), folder.cleanup()))
 
 
+def drop_idle_rate_limit():
+    """Under a limit, Snakemake wakes once more each second for every job that has ended, which
+    soon takes a whole core. No option lifts its default of 100 jobs a second; a lower one stays.
+    """
+    limit = workflow.scheduler.job_rate_limiter
+    if limit and limit.max_jobs >= 100 * limit.timespan:
+        workflow.scheduler.job_rate_limiter = None
+
+
 def job(wildcards, input, output, threads):
     """The command, files and threads of a job. Snakemake does not rerun for a change in these."""
     command = ["python" if in_conda() else sys.executable, STEP_SCRIPT, "--threads", str(threads)]
