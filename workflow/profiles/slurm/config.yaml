@@ -14,12 +14,12 @@ default-resources:
   mem_mb: 1000 * attempt
   runtime: 10 * attempt
 
-# Measured on paper.yaml's data: NCA peaks at 1,000 MB and the other classifiers below 700 MB, and a
-# block of seeds takes at most five minutes. A classification job may use its time_limit on each seed.
+# Measured on paper.yaml's data: a fit peaks below 1,100 MB, and a block of seeds takes at most
+# twelve minutes. A classification job may also use its time_limit on each seed.
 set-resources:
   fit:
     mem_mb: 2000 * attempt
-    runtime: (40 if wildcards.experiment in ("classification", "metric_count") else 15) * attempt
+    runtime: 40 * attempt
   fit_study: &study
     mem_mb: (1500 + 40 * input.size_mb) * attempt
     runtime: 30 * attempt
