@@ -59,7 +59,8 @@ def write_page(sections: Mapping[str, Section], machines: Sequence[str]) -> str:
     for name, (regenerates, results, tables) in sections.items():
         verdicts = [(claim, claim.judge(results)) for claim in CLAIMS.get(name, [])]
         counts = Counter(verdict.outcome for _, verdict in verdicts)
-        size = [len(results.datasets), results.scores["seed"].nunique(), _minutes(results)]
+        seeds = results.scores.groupby("dataset")["seed"].nunique().min()  # a small set has more
+        size = [len(results.datasets), seeds, _minutes(results)]
         overview.append([f"[{name}](#{name})", *(counts[key] for key in _OUTCOMES), *size])
         body += [f"## {name}", markdown_text(regenerates)]
         rows = [
